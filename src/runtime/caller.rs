@@ -1,0 +1,57 @@
+//! Who is calling.
+
+use std::collections::BTreeSet;
+use std::net::IpAddr;
+use std::time::SystemTime;
+
+use serde_json::{Map, Value};
+
+#[derive(Clone, Debug)]
+pub struct Caller {
+    id: String,
+    /// `None` grants every scope.
+    scopes: Option<BTreeSet<String>>,
+    pub(crate) claims: Map<String, Value>,
+    pub(crate) expires: Option<SystemTime>,
+    /// Tells anonymous callers apart, for rate limits.
+    pub(crate) address: Option<IpAddr>,
+}
+
+impl Caller {
+    pub fn new(id: impl Into<String>, scopes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { id: id.into(), scopes: Some(scopes.into_iter().map(Into::into).collect()), ..Self::local() }
+    }
+
+    /// The person at this machine, who has every scope.
+    pub fn local() -> Self {
+        Self { id: "local".into(), scopes: None, claims: Map::new(), expires: None, address: None }
+    }
+
+    /// An HTTP caller of a server that has no authentication.
+    pub(crate) fn anonymous(address: Option<IpAddr>) -> Self {
+        // One IPv6 subscriber holds a whole /64.
+        let address = address.map(|address| match address.to_canonical() {
+            IpAddr::V6(v6) => IpAddr::V6((v6.to_bits() >> 64 << 64).into()),
+            v4 => v4,
+        });
+        Self { address, ..Self::new("anonymous", [""; 0]) }
+    }
+
+    /// `local`, `anonymous`, `token:NAME` for a static token, or `oauth:SUBJECT` for a JWT.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn has_scope(&self, scope: &str) -> bool {
+        self.scopes.as_ref().is_none_or(|scopes| scopes.contains(scope))
+    }
+
+    /// The verified claims of the caller's JWT; empty for other callers.
+    pub fn claims(&self) -> &Map<String, Value> {
+        &self.claims
+    }
+
+    pub(crate) fn has_all(&self, scopes: &[String]) -> bool {
+        scopes.iter().all(|scope| self.has_scope(scope))
+    }
+}

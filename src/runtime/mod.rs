@@ -1,0 +1,64 @@
+//! What a generated server runs on: validation, guards and transports, on top of rmcp.
+//!
+//! This folder is a module of mcpgen and also a crate of its own, so it refers to nothing outside itself.
+
+mod ask;
+mod audit;
+mod caller;
+mod catalog;
+mod client;
+mod completion;
+mod content;
+mod context;
+pub mod declaration;
+mod engine;
+pub mod entry;
+mod error;
+mod finish;
+mod fixed;
+mod http;
+mod launch;
+mod limiter;
+mod logging;
+mod metrics;
+mod options;
+pub mod placeholder;
+pub mod policy;
+mod protocol;
+#[cfg(feature = "redis")]
+mod replicas;
+mod request_state;
+mod route;
+pub mod sanitize;
+pub mod schema;
+mod server;
+pub mod spec_test;
+mod stdio;
+mod subscriptions;
+mod terminal;
+pub mod text;
+pub mod traversal;
+mod updates;
+pub mod uri_template;
+mod valid;
+pub mod wire;
+mod workers;
+
+pub use mimalloc::MiMalloc as Allocator;
+pub use serde_json::json;
+pub use {axum, rmcp, serde, serde_json, tokio, tracing};
+
+pub use self::ask::Question;
+pub use self::caller::Caller;
+pub use self::client::{Client, RpcError, ToolResult};
+pub use self::completion::Partial;
+pub use self::content::{Content, Contents, Message, Output, Reply};
+#[expect(deprecated, reason = "clients still ask for log messages")]
+pub use self::context::LogLevel;
+pub use self::context::{Call, Context};
+pub use self::error::{BoxError, HandlerError, PromptError, ResourceError, ToolError};
+pub use self::options::Options;
+pub use self::route::{Handler, Pending, Route};
+pub use self::server::{Running, Server};
+pub use self::updates::Updates;
+pub use self::valid::{Arguments, Valid};
