@@ -1,0 +1,13 @@
+//! mcpgen reads a spec of tools, resources and prompts, and makes a Rust MCP server of it.
+//!
+//! Each module uses only those listed before it: `runtime`, `diagnostic`, `spec`, `model`,
+//! `lint` and `diff`, `emit`, `project`, `review`, `import` and `mock`, `cli`.
+
+pub mod cli;
+pub mod diagnostic;
+pub mod emit;
+pub mod lint;
+pub mod model;
+pub mod project;
+pub mod runtime;
+pub mod spec;

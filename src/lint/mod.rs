@@ -1,0 +1,3 @@
+pub fn run(_: &crate::model::Model, _: bool) -> crate::diagnostic::Diagnostics {
+    Default::default()
+}

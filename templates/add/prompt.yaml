@@ -1,0 +1,3 @@
+name: {{ name }}
+description: TODO say what this helps a person to do.
+arguments: []

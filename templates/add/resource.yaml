@@ -1,0 +1,4 @@
+name: {{ name }}
+uri: {{ address }}
+description: TODO say what this holds.
+mimeType: text/plain

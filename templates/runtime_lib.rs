@@ -1,0 +1,6 @@
+//! What the server runs on: validation, guards and transports.
+
+#[rustfmt::skip]
+mod runtime;
+
+pub use runtime::*;

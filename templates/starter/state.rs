@@ -1,0 +1,17 @@
+use std::sync::atomic::AtomicU64;
+
+use mcpgen_runtime::{BoxError, Updates};
+
+/// What handlers share, as `cx.state`: connection pools, clients, settings.
+#[derive(Default)]
+pub struct State {
+    pub greetings: AtomicU64,
+}
+
+impl State {
+    /// Runs once, before the first request. An error stops the server with its message.
+    /// Keep `updates` to announce changed resources from a background task.
+    pub async fn start(_updates: Updates) -> Result<Self, BoxError> {
+        Ok(Self::default())
+    }
+}
