@@ -11,3 +11,7 @@ pub mod model;
 pub mod project;
 pub mod runtime;
 pub mod spec;
+pub mod diff;
+pub mod import;
+pub mod mock;
+pub mod review;

@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::templates::spelt_out;
+use crate::model::hidden::{is_invisible, spelt_out};
 use crate::model::names::{self, Scope};
 use crate::model::types::{Body, Definition, Field, Fields, Presence, Type, Variant};
 use crate::runtime::sanitize::visible;
@@ -24,7 +24,7 @@ pub fn json_literal(json: &str) -> String {
     for character in json.chars() {
         let mut buffer = [0; 4];
         let alone = character.encode_utf8(&mut buffer);
-        if character < '\u{7f}' || (visible(alone) == *alone && !super::templates::is_invisible(character)) {
+        if character < '\u{7f}' || (visible(alone) == *alone && !is_invisible(character)) {
             safe.push(character);
         } else {
             safe.extend(character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
@@ -38,7 +38,7 @@ pub fn json_literal(json: &str) -> String {
 
 /// A doc comment. The types crate runs no doctests, so a fenced block in `text` stays text.
 pub fn doc(text: &str, indent: &str, marker: &str) -> String {
-    let shown = spelt_out(&text.trim().replace("\r\n", "\n"));
+    let shown = spelt_out(text.trim());
     shown.lines().map(|line| format!("{indent}{marker} {line}").trim_end().to_owned() + "\n").collect()
 }
 

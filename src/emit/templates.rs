@@ -5,7 +5,7 @@ use include_dir::{Dir, include_dir};
 use serde::Serialize;
 use tera::{Context, Kwargs, State, Tera};
 
-use crate::runtime::sanitize::visible;
+use crate::model::hidden::spelt_out;
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 
@@ -20,34 +20,9 @@ pub fn render(name: &str, values: &impl Serialize) -> Result<String> {
     tera.register_filter("prose", |text: &str, _: Kwargs, _: &State| prose(text));
     tera.register_filter("fenced", |text: &str, _: Kwargs, _: &State| fenced(text));
     tera.register_filter("exposed", |text: &str, _: Kwargs, _: &State| exposed(text));
+    tera.register_filter("diff", |text: &str, _: Kwargs, _: &State| text.lines().map(diff_line).collect::<String>());
     tera.add_raw_template(name, &text(name))?;
     Ok(tera.render(name, &Context::from_serialize(values)?)?)
-}
-
-/// Whether a reader would miss `character`. Results may hold these; text under review shows them.
-pub fn is_invisible(character: char) -> bool {
-    matches!(
-        character,
-        '\u{ad}' | '\u{180e}' | '\u{200b}' | '\u{2028}' | '\u{2029}' | '\u{2060}'
-            ..='\u{2064}' | '\u{3164}' | '\u{feff}'
-    )
-}
-
-/// `text` with everything that a reviewer could not see spelt out.
-pub fn spelt_out(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    let mut previous = ' ';
-    for character in visible(text).chars() {
-        // Joiners and direction marks belong to other scripts and to emoji, not among ASCII.
-        let is_stray = matches!(character, '\u{200c}'..='\u{200f}') && previous.is_ascii();
-        if is_invisible(character) || is_stray || character == '\r' {
-            shown.extend(character.escape_unicode());
-        } else {
-            shown.push(character);
-            previous = character;
-        }
-    }
-    shown
 }
 
 /// Text for one line or table cell of Markdown.
@@ -97,4 +72,13 @@ pub fn exposed(text: &str) -> String {
         };
     }
     html
+}
+
+fn diff_line(line: &str) -> String {
+    let class = match line.chars().next() {
+        Some('+') => "added",
+        Some('-') => "removed",
+        _ => "",
+    };
+    format!("<span class=\"{class}\">{}\n</span>", exposed(line))
 }

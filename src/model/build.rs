@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use serde_json::{Map, Value, json};
 
 use super::{Item, Model, fixed, names, policy, schema};
@@ -27,6 +28,8 @@ pub fn build(spec: Spec, root: Spot, folder: &Folder, findings: &mut Diagnostics
     builder.each(Kind::Template, spec.resource_templates, &root, Builder::template);
     builder.each(Kind::Prompt, spec.prompts, &root, Builder::prompt);
     builder.repeats();
+    let everywhere = builder.waivers(spec.allow, &root);
+    builder.items.iter_mut().for_each(|item| item.allow = everywhere.clone().into_iter().chain(item.allow.drain(..)).collect());
     let schemas = builder.shared_schemas(&root.child("schemas"));
     for key in ["name", "version"].into_iter().filter(|key| root.value()["server"][key] == "") {
         builder.findings.error(
@@ -113,9 +116,20 @@ impl Builder<'_> {
             input,
             output: None,
             completes: false,
-            allow: common.allow.unwrap_or_default(),
+            allow: self.waivers(common.allow, &spot),
             spot,
         }
+    }
+
+    fn waivers(&mut self, written: Option<IndexMap<String, String>>, spot: &Spot) -> IndexMap<String, String> {
+        let written = written.unwrap_or_default();
+        let spot = spot.child("allow");
+        // `rule: true` has been read as text by now, but it is no reason.
+        for (rule, _) in written.iter().filter(|(_, reason)| ["", "true", "false"].contains(&reason.trim())) {
+            let finding = self.findings.error("missing-reason", spot.child(rule).key_place(), format!("the waiver of `{rule}` needs a reason"));
+            finding.help("say why the rule does not apply here; reviewers will read it");
+        }
+        written
     }
 
     fn expand(&mut self, spot: &Spot) -> Expanded {

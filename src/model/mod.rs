@@ -3,6 +3,7 @@
 mod build;
 pub mod describe;
 mod fixed;
+pub mod hidden;
 pub mod names;
 mod policy;
 pub mod schema;
@@ -49,9 +50,15 @@ pub struct Item {
 /// A spec that has errors.
 #[derive(Debug)]
 pub struct Invalid {
-    pub plain: String,
+    /// The findings, rendered.
     pub coloured: String,
     pub errors: usize,
+}
+
+impl From<&Diagnostics> for Invalid {
+    fn from(findings: &Diagnostics) -> Self {
+        Self { coloured: crate::diagnostic::render::text(findings, true), errors: findings.count(Severity::Error) }
+    }
 }
 
 impl std::fmt::Display for Invalid {
@@ -71,11 +78,7 @@ impl Model {
     pub fn from_text(folder: &Folder, file: &str, text: String) -> Result<Self, Invalid> {
         match Self::read(folder, file, text) {
             (Some(model), findings) if findings.0.is_empty() => Ok(model),
-            (_, findings) => Err(Invalid {
-                plain: findings.to_string(),
-                coloured: crate::diagnostic::render::text(&findings, true),
-                errors: findings.count(Severity::Error),
-            }),
+            (_, findings) => Err(Invalid::from(&findings)),
         }
     }
 
@@ -146,9 +149,8 @@ impl Item {
         self.declaration.fixed.is_none()
     }
 
-    /// The module that holds this kind's handlers. Templates share theirs with resources.
     pub fn group(&self) -> &'static str {
-        if self.kind() == Kind::Template { Kind::Resource } else { self.kind() }.list_key()
+        handler_group(self.kind())
     }
 
     /// The groups under `src/handlers` in which it has a file.
@@ -166,6 +168,11 @@ impl Item {
 }
 
 pub const HANDLER_GROUPS: [&str; 4] = ["tools", "resources", "prompts", "completions"];
+
+/// The module that holds a kind's handlers. Templates share theirs with resources.
+pub fn handler_group(kind: Kind) -> &'static str {
+    if kind == Kind::Template { Kind::Resource } else { kind }.list_key()
+}
 
 pub fn handler_path(group: &str, module: &str) -> String {
     format!("src/handlers/{group}/{module}.rs")

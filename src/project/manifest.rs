@@ -7,9 +7,9 @@ use toml_edit::{DocumentMut, InlineTable, Item, TableLike};
 
 use super::disk;
 use crate::emit::{Layout, RUNTIME_FOLDER};
-use crate::spec::folder::{Folder, decode, without_dots};
+use crate::spec::folder::{Folder, beside, decode, without_dots};
 
-pub fn read(folder: &Folder) -> Result<DocumentMut> {
+fn read(folder: &Folder) -> Result<DocumentMut> {
     folder.read_text("Cargo.toml")?.parse().with_context(|| format!("cannot read {}", folder.label("Cargo.toml")))
 }
 
@@ -43,6 +43,14 @@ pub fn layout(folder: &Folder) -> Result<Layout> {
             .as_table_like()
             .map_or_else(|| runtime.to_string().trim().to_owned(), seen_from_types),
     })
+}
+
+/// The folders of the crate's `path` dependencies, from the crate's own.
+pub fn local_dependencies(folder: &Folder) -> Result<Vec<String>> {
+    let manifest = read(folder)?;
+    let tables = ["dependencies", "build-dependencies"].into_iter().filter_map(|name| manifest.get(name)?.as_table_like());
+    let others = tables.flat_map(TableLike::iter).filter(|(name, _)| !name.starts_with("mcpgen-"));
+    Ok(others.filter_map(|(_, dependency)| Some(beside("", dependency.get("path")?.as_str()?))).collect())
 }
 
 /// The same source for a dependency, written in the types crate's manifest.

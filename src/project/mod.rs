@@ -3,7 +3,7 @@
 pub mod create;
 pub mod disk;
 pub mod edit;
-mod manifest;
+pub mod manifest;
 pub mod plan;
 
 use std::path::{Path, PathBuf};

@@ -26,7 +26,8 @@ pub type PromptError = HandlerError;
 pub(crate) enum Failure {
     Message(String),
     NotFound,
-    NotImplemented,
+    /// With a further sentence, or none.
+    NotImplemented(&'static str),
     Internal(BoxError),
     /// An internal error whose detail has been logged under this reference.
     Masked(String),
@@ -60,7 +61,12 @@ impl HandlerError {
 
     /// The handler has not been written yet.
     pub fn not_implemented() -> Self {
-        Failure::NotImplemented.into()
+        Self::not_implemented_because("")
+    }
+
+    #[doc(hidden)]
+    pub fn not_implemented_because(reason: &'static str) -> Self {
+        Failure::NotImplemented(reason).into()
     }
 
     pub(crate) fn invalid_params(text: impl Into<String>) -> Self {
@@ -72,7 +78,7 @@ impl HandlerError {
         match *self.0 {
             Failure::Message(_) => "error",
             Failure::NotFound => "not_found",
-            Failure::NotImplemented => "not_implemented",
+            Failure::NotImplemented(_) => "not_implemented",
             Failure::Internal(_) | Failure::Masked(_) => "internal",
             Failure::InvalidArguments(_) => "invalid",
             Failure::RateLimited { .. } => "rate_limited",
@@ -105,7 +111,7 @@ impl fmt::Display for HandlerError {
         match &*self.0 {
             Failure::Message(text) => out.write_str(text),
             Failure::NotFound => out.write_str("Not found."),
-            Failure::NotImplemented => out.write_str("This handler is not implemented yet."),
+            Failure::NotImplemented(reason) => out.write_str(format!("This handler is not implemented yet. {reason}").trim_end()),
             Failure::Internal(_) => out.write_str("Internal error."),
             Failure::Masked(reference) => write!(out, "Internal error. Reference: {reference}"),
             Failure::InvalidArguments(faults) => write!(out, "Invalid arguments:{faults}"),

@@ -58,6 +58,8 @@ pub use self::context::LogLevel;
 pub use self::context::{Call, Context};
 pub use self::error::{BoxError, HandlerError, PromptError, ResourceError, ToolError};
 pub use self::options::Options;
+#[doc(hidden)]
+pub use self::request_state::digest;
 pub use self::route::{Handler, Pending, Route};
 pub use self::server::{Running, Server};
 pub use self::updates::Updates;

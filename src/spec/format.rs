@@ -39,6 +39,8 @@ maps! {
         pub server: Server,
         /// Defaults for every declaration.
         pub policy: Option<Policy>,
+        /// Lint rules to waive for every declaration, each with the reason.
+        pub allow: Option<IndexMap<String, String>>,
         /// Shared schemas, used as `$ref: "#/schemas/Name"`. Each is one Rust type.
         pub schemas: Option<IndexMap<String, Value>>,
         /// Actions that the model chooses to take.

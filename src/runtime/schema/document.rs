@@ -155,3 +155,13 @@ fn join(base: &str, reference: &str) -> Option<String> {
     let base = uri::from_str(base).ok()?;
     Some(uri::resolve_against(&base.borrow(), reference).ok()?.as_str().to_owned())
 }
+
+/// The schemas for an array's first items, and the one for all that follow.
+pub fn item_schemas(draft: Draft, schema: &Value) -> (&[Value], Option<&Value>) {
+    let (prefix, rest) = match (draft, schema.get("items")) {
+        (Draft::Draft202012, items) => (schema.get("prefixItems"), items),
+        (_, Some(prefix @ Value::Array(_))) => (Some(prefix), schema.get("additionalItems")),
+        (_, items) => (None, items),
+    };
+    (prefix.map_or(&[], one_or_many), rest)
+}

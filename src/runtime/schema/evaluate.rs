@@ -6,7 +6,7 @@ use jsonschema::Draft;
 use serde_json::Value;
 
 use super::algebra::{Alternative, Kinds, Numbers, Others, Term};
-use super::document::{Document, NodeId, one_or_many};
+use super::document::{Document, NodeId, item_schemas, one_or_many};
 
 /// Past this many references in a row, a schema is taken to accept anything.
 const MAX_CHAIN: usize = 128;
@@ -112,12 +112,7 @@ impl<'d, 'a> Evaluator<'d, 'a> {
     }
 
     fn items(&self, schema: &Value) -> Term {
-        let (prefix, rest) = match (self.document.draft, schema.get("items")) {
-            (Draft::Draft202012, items) => (schema.get("prefixItems"), items),
-            (_, Some(prefix @ Value::Array(_))) => (Some(prefix), schema.get("additionalItems")),
-            (_, items) => (None, items),
-        };
-        let prefix = prefix.and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+        let (prefix, rest) = item_schemas(self.document.draft, schema);
         let ends_with_prefix =
             schema.get("maxItems").and_then(Value::as_u64).is_some_and(|most| most <= prefix.len() as u64);
         let rest = match rest {

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use jsonschema::Validator;
 use serde_json::{Map, Value, json};
 
@@ -74,7 +74,8 @@ pub struct Object {
     pub fields: IndexMap<String, Field>,
     /// What keys outside `fields` hold, where some may reach the handler.
     pub rest: Option<ShapeId>,
-    /// Which of those keys are known ones; `None` for all.
+    /// Schemas for those of the keys that are known ones, unless all are.
+    pub other_keys: Vec<Value>,
     known_others: Option<Validator>,
     /// Whether the schema itself refuses unknown keys.
     pub closed: bool,
@@ -236,11 +237,11 @@ impl Builder<'_, '_> {
 
     fn objects(&mut self, alternatives: &[Alternative]) -> Objects {
         if let Some((tag, values)) = self.tag(alternatives) {
-            let named: Vec<&String> = alternatives.iter().flat_map(|each| each.properties.keys()).collect();
+            let named: IndexSet<&String> = alternatives.iter().flat_map(|each| each.properties.keys()).collect();
             let variants = values.into_iter().zip(alternatives).map(|(value, each)| (value, self.object(each, &named)));
             return Objects::Tagged { tag, variants: variants.collect() };
         }
-        Alternative::merged(alternatives).map_or(Objects::None, |merged| Objects::One(self.object(&merged, &[])))
+        Alternative::merged(alternatives).map_or(Objects::None, |merged| Objects::One(self.object(&merged, &IndexSet::new())))
     }
 
     /// A required key that holds another constant in each alternative, and those constants.
@@ -264,7 +265,7 @@ impl Builder<'_, '_> {
     }
 
     /// A key that only another branch names is a known key too, so it goes to the rest.
-    fn object(&mut self, alternative: &Alternative, named_in_any_branch: &[&String]) -> Object {
+    fn object(&mut self, alternative: &Alternative, named_in_any_branch: &IndexSet<&String>) -> Object {
         let closed = alternative.others == Others::Forbidden;
         let fields: IndexMap<String, Field> = (alternative.properties.iter())
             .map(|(key, term)| {
@@ -272,17 +273,15 @@ impl Builder<'_, '_> {
             })
             .collect();
         let mut known: Vec<Value> = alternative.patterns.iter().map(|pattern| json!({ "pattern": pattern })).collect();
-        let foreign: Vec<_> = named_in_any_branch.iter().filter(|key| !closed && !fields.contains_key(**key)).collect();
-        if !foreign.is_empty() {
-            known.push(json!({ "enum": foreign }));
-        }
+        let foreign = named_in_any_branch.iter().filter(|key| !closed && !fields.contains_key(**key));
+        known.extend(foreign.map(|key| json!({ "const": key })));
         let any_key = alternative.takes_any_key();
         let has_rest = any_key || !known.is_empty();
         let known_others = (has_rest && !any_key).then(|| super::options().build(&json!({ "anyOf": known })).ok());
         Object {
             fields,
             rest: has_rest.then(|| self.shape(&alternative.rest)),
-            known_others: known_others.flatten(),
+            known_others: known_others.flatten(), other_keys: known,
             closed,
         }
     }

@@ -1,0 +1,314 @@
+//! What a Rust file visibly does. This reads names, not types, so it points and never proves.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{Expr, Lit};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    FormatsShell,
+    FormatsSql,
+    Process,
+    DeletesFiles,
+    WritesFiles,
+    WritesSql,
+    Network,
+    Environment,
+    Unsafe,
+}
+
+/// What the start of a resolved path gives away.
+const PATHS: [(Effect, &[&str]); 5] = [
+    (Effect::Process, &["process::Command", "duct::", "xshell::", "subprocess::"]),
+    (Effect::DeletesFiles, &["fs::remove_"]),
+    (Effect::WritesFiles, &[
+        "fs::write", "fs::create_dir", "fs::rename", "fs::copy", "fs::hard_link", "fs::set_permissions", "fs::File::create",
+    ]),
+    (Effect::Network, &[
+        "net::Tcp", "net::Udp", "net::Unix", "net::lookup_host", "reqwest::", "ureq::", "hyper::", "isahc::", "curl::",
+        "tonic::", "tungstenite::", "lettre::",
+    ]),
+    (Effect::Environment, &["env::var", "env::args", "env::set_var", "dotenvy::"]),
+];
+
+static SQL: LazyLock<Regex> = LazyLock::new(|| {
+    let write = r"insert\s+(?:or\s+\w+\s+)?into|delete\s+from|update\s+\S+\s+set|(?:drop|alter|create|truncate)\s+table";
+    Regex::new(&format!(r"(?is)^\s*(?:(?<write>{write})|select\s.*\sfrom|(?-i:WHERE|AND|ORDER BY|PRAGMA))\s").replace(r"\s", r"[ \t\r\n]").replace(r"\w", "[a-z]")).expect("the pattern is valid")
+});
+
+/// One function, or a file's items outside any.
+#[derive(Default)]
+pub struct Function {
+    pub name: String,
+    /// With their lines.
+    pub effects: Vec<(Effect, usize)>,
+    /// The names of the functions and methods that it calls, with their lines.
+    pub calls: Vec<(String, usize)>,
+}
+
+#[derive(Default)]
+pub struct Reading {
+    pub functions: Vec<Function>,
+    /// Field names that are read, bound or captured by a format string.
+    pub fields: HashSet<String>,
+    /// Whether the handler passes its arguments on whole, so that any of them may be used.
+    pub passes_arguments: bool,
+    /// Whether `call` does nothing but answer "not implemented".
+    pub is_stub: bool,
+}
+
+pub fn read(source: &str) -> syn::Result<Reading> {
+    let file = syn::parse_file(source)?;
+    let mut imports = Imports::default();
+    imports.visit_file(&file);
+    let mut reader = Reader { imports, reading: Reading::default(), current: Function::default(), arguments: HashSet::new() };
+    reader.visit_file(&file);
+    reader.reading.functions.push(reader.current);
+    Ok(reader.reading)
+}
+
+#[derive(Default)]
+struct Imports {
+    names: HashMap<String, String>,
+    globs: Vec<String>,
+    prefix: String,
+}
+
+impl Visit<'_> for Imports {
+    fn visit_use_tree(&mut self, tree: &syn::UseTree) {
+        let prefix = self.prefix.clone();
+        let mut import = |name: &syn::Ident, alias: &syn::Ident| {
+            let path = format!("{prefix}{name}").trim_end_matches("::self").to_owned();
+            let alias = if alias == "self" { path.rsplit("::").next().unwrap_or_default().to_owned() } else { alias.to_string() };
+            self.names.insert(alias, path);
+        };
+        match tree {
+            syn::UseTree::Name(name) => import(&name.ident, &name.ident),
+            syn::UseTree::Rename(renamed) => import(&renamed.ident, &renamed.rename),
+            syn::UseTree::Path(path) => self.prefix += &format!("{}::", path.ident),
+            syn::UseTree::Glob(_) => self.globs.push(prefix.clone()),
+            _ => {}
+        }
+        visit::visit_use_tree(self, tree);
+        self.prefix = prefix;
+    }
+}
+
+struct Reader {
+    imports: Imports,
+    reading: Reading,
+    current: Function,
+    /// The variables that hold the handler's arguments.
+    arguments: HashSet<String>,
+}
+
+impl Reader {
+    fn note(&mut self, effect: Effect, at: &dyn Spanned) {
+        self.current.effects.push((effect, at.span().start().line));
+    }
+
+    fn function(&mut self, name: &syn::Ident, body: &syn::Block) {
+        let outer = std::mem::replace(&mut self.current, Function { name: name.to_string(), ..Function::default() });
+        self.visit_block(body);
+        self.reading.functions.push(std::mem::replace(&mut self.current, outer));
+    }
+
+    /// Whether `expression` is the arguments as a whole.
+    fn is_arguments(&self, expression: &Expr) -> bool {
+        match expression {
+            Expr::Path(path) => path.path.get_ident().is_some_and(|name| self.arguments.contains(&name.to_string())),
+            Expr::Reference(inner) => self.is_arguments(&inner.expr),
+            Expr::Unary(inner) => self.is_arguments(&inner.expr),
+            Expr::Paren(inner) => self.is_arguments(&inner.expr),
+            Expr::MethodCall(call) => self.is_arguments(&call.receiver),
+            _ => false,
+        }
+    }
+}
+
+impl Visit<'_> for Reader {
+    fn visit_item_mod(&mut self, module: &syn::ItemMod) {
+        let is_test = |attribute: &syn::Attribute| attribute.path().is_ident("cfg") && attribute.parse_args::<syn::Ident>().is_ok_and(|flag| flag == "test");
+        if !module.attrs.iter().any(is_test) {
+            visit::visit_item_mod(self, module);
+        }
+    }
+
+    fn visit_attribute(&mut self, _: &syn::Attribute) {}
+
+    fn visit_item_fn(&mut self, function: &syn::ItemFn) {
+        let is_handler = function.sig.ident == "call";
+        if let Some(syn::FnArg::Typed(second)) = function.sig.inputs.iter().nth(1).filter(|_| is_handler) {
+            self.arguments.extend(bound_name(&second.pat));
+        }
+        self.visit_signature(&function.sig);
+        self.function(&function.sig.ident, &function.block);
+        if let (true, Some(read)) = (is_handler, self.reading.functions.last()) {
+            self.reading.is_stub = function.block.stmts.len() == 1 && read.calls.iter().map(|(name, _)| name).eq(["Err", "not_implemented"]);
+        }
+    }
+
+    fn visit_impl_item_fn(&mut self, function: &syn::ImplItemFn) {
+        self.visit_signature(&function.sig);
+        self.function(&function.sig.ident, &function.block);
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        if local.init.as_ref().is_some_and(|init| self.is_arguments(&init.expr)) {
+            self.arguments.extend(bound_name(&local.pat));
+        }
+        visit::visit_local(self, local);
+    }
+
+    fn visit_expr_path(&mut self, path: &syn::ExprPath) {
+        let mut segments: Vec<String> = path.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+        if let Some(imported) = segments.first().and_then(|first| self.imports.names.get(first)) {
+            segments[0].clone_from(imported);
+        }
+        let written = segments.join("::");
+        let candidates: Vec<String> = self.imports.globs.iter().map(|glob| format!("::{glob}{written}")).chain([format!("::{written}")]).collect();
+        let gives_away = |start: &&str| {
+            // Through a glob, only an exact module counts: a crate's name would match every local variable.
+            candidates.iter().rev().take(if start.ends_with("::") { 1 } else { usize::MAX }).any(|path| path.contains(&format!("::{start}")))
+        };
+        if let Some((effect, _)) = PATHS.iter().find(|(_, starts)| starts.iter().any(gives_away)) {
+            self.note(*effect, path);
+        }
+    }
+
+    fn visit_expr_call(&mut self, call: &syn::ExprCall) {
+        if let Expr::Path(path) = &*call.func {
+            self.current.calls.extend(path.path.segments.last().map(|last| (last.ident.to_string(), last.ident.span().start().line)));
+        }
+        self.reading.passes_arguments |= call.args.iter().any(|argument| self.is_arguments(argument));
+        visit::visit_expr_call(self, call);
+    }
+
+    fn visit_expr_method_call(&mut self, call: &syn::ExprMethodCall) {
+        let (method, first) = (call.method.to_string(), call.args.first());
+        let is_true = matches!(first, Some(Expr::Lit(syn::ExprLit { lit: Lit::Bool(flag), .. })) if flag.value);
+        if is_true && ["write", "append", "create", "create_new", "truncate"].contains(&&*method) {
+            self.note(Effect::WritesFiles, &call.method);
+        }
+        let mut words = command_words(call);
+        let is_script_flag = |word: &Expr| text_of(word).is_some_and(|flag| ["-c", "-lc", "/C", "/c", "-Command"].contains(&&*flag));
+        let own = words.split_off(words.len().saturating_sub(own_words(call).len() + 1));
+        if own.windows(2).any(|pair| is_script_flag(pair[0]) && text_of(pair[1]).is_none()) {
+            self.note(Effect::FormatsShell, &call.method);
+        }
+        self.current.calls.push((method, call.method.span().start().line));
+        self.reading.passes_arguments |= call.args.iter().any(|argument| self.is_arguments(argument));
+        visit::visit_expr_method_call(self, call);
+    }
+
+    fn visit_expr_binary(&mut self, sum: &syn::ExprBinary) {
+        if matches!(sum.op, syn::BinOp::Add(_)) && text_of(&sum.left).is_some_and(|text| SQL.is_match(&text)) && text_of(&sum.right).is_none() {
+            self.note(Effect::FormatsSql, &sum.op);
+        }
+        visit::visit_expr_binary(self, sum);
+    }
+
+    fn visit_expr_unsafe(&mut self, block: &syn::ExprUnsafe) {
+        self.note(Effect::Unsafe, &block.unsafe_token);
+        visit::visit_expr_unsafe(self, block);
+    }
+
+    fn visit_member(&mut self, member: &syn::Member) {
+        if let syn::Member::Named(name) = member {
+            self.reading.fields.insert(name.to_string());
+        }
+    }
+
+    /// The fields that a struct literal sets are not reads.
+    fn visit_field_value(&mut self, field: &syn::FieldValue) {
+        self.reading.passes_arguments |= self.is_arguments(&field.expr);
+        self.visit_expr(&field.expr);
+    }
+
+    fn visit_lit_str(&mut self, text: &syn::LitStr) {
+        if SQL.captures(&text.value()).is_some_and(|found| found.name("write").is_some()) {
+            self.note(Effect::WritesSql, text);
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        let Ok(inputs) = call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated) else {
+            return self.loose_tokens(call.tokens.clone());
+        };
+        let formats = call.path.segments.last().is_some_and(|last| ["format", "format_args", "write", "writeln"].iter().any(|name| last.ident == name));
+        let template = inputs.iter().find_map(text_of).unwrap_or_default();
+        if formats && SQL.is_match(&template) && template.replace("{{", "").contains('{') {
+            self.note(Effect::FormatsSql, &call.path);
+        }
+        self.reading.passes_arguments |= self.arguments.iter().any(|name| template.contains(&format!("{{{name}:")));
+        for input in &inputs {
+            self.reading.passes_arguments |= self.is_arguments(input);
+            self.visit_expr(input);
+        }
+    }
+}
+
+impl Reader {
+    /// Reads the expressions inside a macro that has a syntax of its own, such as `json!` or `select!`.
+    fn loose_tokens(&mut self, tokens: proc_macro2::TokenStream) {
+        let scan = |input: syn::parse::ParseStream| {
+            while !input.is_empty() {
+                match input.fork().parse::<Expr>() {
+                    Ok(_) => {
+                        let expression = input.parse()?;
+                        self.reading.passes_arguments |= self.is_arguments(&expression);
+                        self.visit_expr(&expression);
+                    }
+                    Err(_) => {
+                        if let proc_macro2::TokenTree::Group(group) = input.parse()? {
+                            self.loose_tokens(group.stream());
+                        }
+                    }
+                }
+            }
+            Ok(())
+        };
+        // What cannot be read shows no effects.
+        let _ = syn::parse::Parser::parse2(scan, tokens);
+    }
+}
+
+fn bound_name(pattern: &syn::Pat) -> Option<String> {
+    match pattern {
+        syn::Pat::Ident(name) => Some(name.ident.to_string()),
+        syn::Pat::Type(typed) => bound_name(&typed.pat),
+        _ => None,
+    }
+}
+
+/// The text of a string literal, also behind `&`, `.to_owned()` or `String::from`.
+fn text_of(expression: &Expr) -> Option<String> {
+    match expression {
+        Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
+        Expr::Reference(inner) => text_of(&inner.expr),
+        Expr::MethodCall(call) if call.args.is_empty() => text_of(&call.receiver),
+        Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if path.path.segments.iter().any(|each| each.ident == "String")) => text_of(call.args.first()?),
+        _ => None,
+    }
+}
+
+/// What one `.arg(…)` or `.args([…])` adds to a command line.
+fn own_words(call: &syn::ExprMethodCall) -> Vec<&Expr> {
+    let first = call.args.first().map(|first| if let Expr::Reference(inner) = first { &*inner.expr } else { first });
+    match first {
+        Some(Expr::Array(words)) if call.method == "args" => words.elems.iter().collect(),
+        Some(word) if call.method == "arg" => vec![word],
+        _ => Vec::new(),
+    }
+}
+
+/// The words of a chain of such calls.
+fn command_words(call: &syn::ExprMethodCall) -> Vec<&Expr> {
+    let before = if let Expr::MethodCall(previous) = &*call.receiver { own_words(previous) } else { Vec::new() };
+    [before, own_words(call)].concat()
+}
