@@ -17,8 +17,8 @@ schemas:
       rows: { type: array, items: { type: array, items: { $ref: "#/schemas/Cell" } } }
       truncated: { type: boolean, description: Whether there were more rows than the limit. }
   Cell:
-    type: [number, string, "null"]
-    description: A blob is given as its size, and an integer beyond 2^53 as its digits.
+    type: [integer, number, string, "null"]
+    description: A blob is given as its size.
   TableName:
     type: string
     minLength: 1

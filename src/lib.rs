@@ -5,13 +5,13 @@
 
 pub mod cli;
 pub mod diagnostic;
+pub mod diff;
 pub mod emit;
+pub mod import;
 pub mod lint;
+pub mod mock;
 pub mod model;
 pub mod project;
+pub mod review;
 pub mod runtime;
 pub mod spec;
-pub mod diff;
-pub mod import;
-pub mod mock;
-pub mod review;

@@ -22,15 +22,21 @@ fn route(item: &Item) -> Result<Route<()>> {
 fn answer(entry: &Entry, arguments: Value) -> Result<Output, HandlerError> {
     let declaration = &entry.declaration;
     let whole = |arguments: &Value| Value::Object(entry.with_defaults(arguments));
-    let known = || declaration.examples.iter().filter_map(|example| Some((&example.arguments, example.result.as_ref()?)));
+    let known =
+        || declaration.examples.iter().filter_map(|example| Some((&example.arguments, example.result.as_ref()?)));
     match known().find(|(example, _)| equal(&whole(example), &whole(&arguments))) {
         Some((_, Value::String(text))) if entry.output().is_none() => Output::reply(text.as_str().into()),
         Some((_, result)) => Output::structured(result),
         None if declaration.kind == Kind::Tool => {
             let examples: String = known().map(|(arguments, _)| format!("\n- {arguments}")).collect();
             let others = if examples.is_empty() { examples } else { format!(" It has examples for:{examples}") };
-            Err(HandlerError::message(format!("This is a mock, so `{}` is not implemented, and the spec has no example for these arguments.{others}", declaration.name)))
+            Err(HandlerError::message(format!(
+                "This is a mock, so `{}` is not implemented, and the spec has no example for these arguments.{others}",
+                declaration.name
+            )))
         }
-        None => Err(HandlerError::not_implemented_because("This is a mock, and the spec has no example or fixed content for it.")),
+        None => Err(HandlerError::not_implemented_because(
+            "This is a mock, and the spec has no example or fixed content for it.",
+        )),
     }
 }

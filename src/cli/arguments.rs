@@ -50,13 +50,19 @@ pub enum Command {
     #[command(after_help = "Examples:\n  mcpgen check --deny-warnings\n  mcpgen check spec.yaml --format sarif")]
     Check(check::Arguments),
     /// Review each declaration together with its handler
-    #[command(after_help = "Examples:\n  mcpgen review --html review.html\n  mcpgen review approve close_incident\n  mcpgen review --check")]
+    #[command(
+        after_help = "Examples:\n  mcpgen review --html review.html\n  mcpgen review approve close_incident\n  mcpgen review --check"
+    )]
     Review(review::Arguments),
     /// Say what a change to a spec means for callers; exit with 1 if it breaks them
-    #[command(after_help = "Examples:\n  mcpgen diff old.yaml new.yaml\n  mcpgen diff --against main --format markdown")]
+    #[command(
+        after_help = "Examples:\n  mcpgen diff old.yaml new.yaml\n  mcpgen diff --against main --format markdown"
+    )]
     Diff(diff::Arguments),
     /// Print a spec for a server that exists
-    #[command(after_help = "Examples:\n  mcpgen import -- python server.py > spec.yaml\n  mcpgen import https://example.com/mcp --header \"Authorization: Bearer $TOKEN\"\n  mcpgen import tools.json")]
+    #[command(
+        after_help = "Examples:\n  mcpgen import -- python server.py > spec.yaml\n  mcpgen import https://example.com/mcp --header \"Authorization: Bearer $TOKEN\"\n  mcpgen import tools.json"
+    )]
     Import(import::Arguments),
     /// Serve a spec with no build, answering from its examples
     #[command(after_help = "Examples:\n  mcpgen mock spec.yaml\n  mcpgen mock spec.yaml --http 127.0.0.1:8080")]
@@ -76,7 +82,9 @@ pub enum Command {
         dir: Option<PathBuf>,
     },
     /// Rename a declaration, and carry its handler along
-    #[command(after_help = "Examples:\n  mcpgen rename close_incident resolve_incident\n  mcpgen rename prompt:triage first_look")]
+    #[command(
+        after_help = "Examples:\n  mcpgen rename close_incident resolve_incident\n  mcpgen rename prompt:triage first_look"
+    )]
     Rename {
         /// NAME, or KIND:NAME where two kinds share a name
         old: String,

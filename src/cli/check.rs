@@ -49,7 +49,11 @@ pub fn check(arguments: &Arguments, allowed: &[PathBuf]) -> Result<bool> {
         Format::Text => {
             let colour = anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
             let text = render::text(&findings, colour);
-            let _ = if colour { anstream::stdout().write_all(text.as_bytes()) } else { std::io::stdout().write_all(text.as_bytes()) };
+            let _ = if colour {
+                anstream::stdout().write_all(text.as_bytes())
+            } else {
+                std::io::stdout().write_all(text.as_bytes())
+            };
             say(format!("{}: {}, {}", folder.label(&file), counted(errors, "error"), counted(warnings, "warning")));
             if warnings > 0 {
                 say("`mcpgen explain RULE` gives a rule's reason, and `allow: { RULE: your reason }` waives it.");

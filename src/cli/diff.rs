@@ -45,17 +45,28 @@ pub fn run(arguments: &Arguments, allowed: &[PathBuf]) -> Result<bool> {
     let bump = diff::bump(&changes);
     let version = diff::next_version(old.server("version"), bump);
     if arguments.format == Format::Json {
-        print(format!("{:#}\n", json!({ "breaking": breaking, "bump": bump, "version": version, "changes": changes })))?;
+        print(format!(
+            "{:#}\n",
+            json!({ "breaking": breaking, "bump": bump, "version": version, "changes": changes })
+        ))?;
         return Ok(!breaking);
     }
     let markdown = arguments.format == Format::Markdown;
     let mut text = String::new();
     for class in changes.chunk_by(|a, b| a.class == b.class) {
-        text += &format!("{}{:?} ({})\n{}", if markdown { "### " } else { "" }, class[0].class, class.len(), if markdown { "\n" } else { "" });
+        text += &format!(
+            "{}{:?} ({})\n{}",
+            if markdown { "### " } else { "" },
+            class[0].class,
+            class.len(),
+            if markdown { "\n" } else { "" }
+        );
         for change in class {
             text += &match markdown {
                 true => format!("- **{}** {}\n", prose(&change.subject), prose(&change.message.replace('`', "\""))),
-                false => format!("  {}\n", spelt_out(&format!("{} {}", change.subject, change.message)).replace('\n', " ")),
+                false => {
+                    format!("  {}\n", spelt_out(&format!("{} {}", change.subject, change.message)).replace('\n', " "))
+                }
             };
         }
         text.push('\n');

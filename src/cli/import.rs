@@ -34,13 +34,20 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<bool> {
     let fetch = |source: live::Source| {
         let secrets = source.secrets();
-        let hide = |error: anyhow::Error| anyhow!(secrets.iter().fold(format!("{error:#}"), |text, secret| text.replace(secret, "REDACTED")));
-        let mut imported = import::convert(live::fetch(&source, Duration::from_secs(arguments.timeout.into())).map_err(hide)?, "imported")?;
+        let hide = |error: anyhow::Error| {
+            anyhow!(secrets.iter().fold(format!("{error:#}"), |text, secret| text.replace(secret, "REDACTED")))
+        };
+        let mut imported = import::convert(
+            live::fetch(&source, Duration::from_secs(arguments.timeout.into())).map_err(hide)?,
+            "imported",
+        )?;
         imported.redact(&secrets);
         anyhow::Ok(imported)
     };
     let imported = match arguments.source {
-        Some(url) if url.starts_with("http://") || url.starts_with("https://") => fetch(live::Source::Url(url, arguments.header))?,
+        Some(url) if url.starts_with("http://") || url.starts_with("https://") => {
+            fetch(live::Source::Url(url, arguments.header))?
+        }
         Some(file) => {
             let name = Path::new(&file).file_stem().unwrap_or_default().to_string_lossy();
             import::convert(read(file.as_ref())?, &name).with_context(|| format!("cannot import {file}"))?
@@ -51,7 +58,10 @@ pub fn run(arguments: Arguments) -> Result<bool> {
     print(&text)?;
     imported.notes.iter().for_each(|note| mention(format!("note: {note}")));
     if let Err(invalid) = Model::from_text(&Folder::of(SPEC_FILE.as_ref(), &[]).0, SPEC_FILE, text) {
-        mention(format!("note: the declarations have {}; `mcpgen check` on the saved spec shows where", counted(invalid.errors, "error")));
+        mention(format!(
+            "note: the declarations have {}; `mcpgen check` on the saved spec shows where",
+            counted(invalid.errors, "error")
+        ));
     }
     Ok(true)
 }

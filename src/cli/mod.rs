@@ -52,7 +52,9 @@ fn dispatch(command: Command, allowed: &[PathBuf]) -> Result<bool> {
         }
         Command::Add { kind, name, dir } => {
             let project = project(dir)?;
-            generate::change(&project, false, || edit::add(&project, kind, &name).inspect(|_| say(format!("update {SPEC_FILE}"))))
+            generate::change(&project, false, || {
+                edit::add(&project, kind, &name).inspect(|_| say(format!("update {SPEC_FILE}")))
+            })
         }
         Command::Rename { old, new, dir } => {
             let project = project(dir)?;
@@ -87,7 +89,9 @@ fn load(spec: Option<&Path>, allowed: &[PathBuf]) -> Result<Model> {
 fn print(bytes: impl AsRef<[u8]>) -> Result<bool> {
     let mut stdout = std::io::stdout();
     match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(anyhow::Error::from(error).context("cannot write to stdout")),
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(anyhow::Error::from(error).context("cannot write to stdout"))
+        }
         _ => Ok(true),
     }
 }

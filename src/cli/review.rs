@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use super::say;
 use crate::diagnostic::counted;
 use crate::model::hidden::spelt_out;
-use crate::project::disk::{self, Worth};
 use crate::project::Project;
+use crate::project::disk::{self, Worth};
 use crate::review::history::{Difference, History};
 use crate::review::{Entry, LEDGER_FILE, Review, page};
 
@@ -33,7 +33,9 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Approve {
     /// Record in reviews.toml that you have read these declarations and their handlers
-    #[command(after_help = "Examples:\n  mcpgen review approve close_incident prompt:triage\n  mcpgen review approve --all")]
+    #[command(
+        after_help = "Examples:\n  mcpgen review approve close_incident prompt:triage\n  mcpgen review approve --all"
+    )]
     Approve {
         /// NAME, or KIND:NAME where two kinds share a name
         #[arg(value_name = "NAME", required_unless_present = "all", conflicts_with = "all")]
@@ -90,7 +92,8 @@ fn status(review: &Review) {
         match entry.signed.as_ref().map(|_| history.since(entry)) {
             Some(Some(since)) => {
                 since.own.iter().for_each(show);
-                let unseen: Vec<_> = since.shared.into_iter().filter(|difference| !shared.contains(difference)).collect();
+                let unseen: Vec<_> =
+                    since.shared.into_iter().filter(|difference| !shared.contains(difference)).collect();
                 shared.extend(unseen);
             }
             Some(None) => say("  No commit holds what was signed, so the change cannot be shown."),
@@ -136,6 +139,9 @@ fn approve(project: &Project, names: &[String], reviewer: Option<String>) -> Res
     let reviewer = reviewer.context("who is signing? Pass --reviewer NAME, or set git's user.name")?;
     let signed = Review::new(project, &model)?.approve(&items, &reviewer)?;
     signed.iter().for_each(|id| say(format!("approved {id}")));
-    say(format!("{} in {LEDGER_FILE}, by {reviewer}. Commit it with what you reviewed.", counted(signed.len(), "new sign-off")));
+    say(format!(
+        "{} in {LEDGER_FILE}, by {reviewer}. Commit it with what you reviewed.",
+        counted(signed.len(), "new sign-off")
+    ));
     Ok(true)
 }

@@ -4,18 +4,22 @@
 
 use std::collections::HashSet;
 
+use indexmap::IndexSet;
 use jsonschema::Draft;
 use serde_json::{Value, json};
 
 use super::keywords::{KINDS, allows, applies, implies_bound};
 use crate::model::schema::{Judge, has_reference};
 use crate::runtime::schema::document::{Document, child_pointer, item_schemas, one_or_many, subschemas};
-use crate::runtime::schema::shape::{ShapeId, Shapes};
 use crate::runtime::schema::options;
+use crate::runtime::schema::shape::{ShapeId, Shapes};
 use crate::spec::expand::ANNOTATIONS;
+use crate::spec::limits;
 
-/// Comparisons for one pair of schemas; past this the answer is "cannot decide".
-const MAX_STEPS: usize = 200_000;
+/// Comparisons for each schema inside the two; past these the answer is "cannot decide".
+const STEPS_PER_SCHEMA: usize = 40;
+/// Gaps below one place. More would tell a reader nothing new.
+const MAX_GAPS: usize = 200;
 
 pub struct Side<'d, 'a> {
     document: &'d Document<'a>,
@@ -25,7 +29,7 @@ pub struct Side<'d, 'a> {
     closed: bool,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Gap {
     /// Into the value, with `*` for any item or key.
     pub path: String,
@@ -69,20 +73,24 @@ impl<'d, 'a> Side<'d, 'a> {
         let is_inert = ["$schema", "$id", "$anchor", "$defs", "definitions", "contentSchema"].contains(&keyword);
         let draft = self.document.draft;
         let is_known = draft.is_known_keyword(keyword) || keyword == "dependencies";
-        is_known && !is_inert && !ANNOTATIONS.contains(&keyword) && (keyword != "format" || options().is_known_format(draft, value.as_str().unwrap_or_default()))
+        is_known
+            && !is_inert
+            && !ANNOTATIONS.contains(&keyword)
+            && (keyword != "format" || options().is_known_format(draft, value.as_str().unwrap_or_default()))
     }
 }
 
 /// Why a value that passes `inner` might fail `outer`.
 pub fn gaps(inner: &Side, outer: &Side) -> Vec<Gap> {
-    let root = Values { schemas: inner.gathered([inner.document.nodes[0].schema]), split: Vec::new(), shape: Some(inner.shapes.root()), kinds: KINDS.into(), path: String::new() };
-    let mut found = Vec::new();
-    for gap in (Proof { inner, outer, assumed: HashSet::new(), steps: 0 }).within(&root, outer.document.nodes[0].schema) {
-        if !found.contains(&gap) {
-            found.push(gap);
-        }
-    }
-    found
+    let root = Values {
+        schemas: inner.gathered([inner.document.nodes[0].schema]),
+        split: Vec::new(),
+        shape: Some(inner.shapes.root()),
+        kinds: KINDS.into(),
+        path: String::new(),
+    };
+    let steps_left = STEPS_PER_SCHEMA * (inner.document.nodes.len() + outer.document.nodes.len());
+    Proof { inner, outer, assumed: HashSet::new(), steps_left }.within(&root, outer.document.nodes[0].schema)
 }
 
 /// The values at one place that pass the inner schema.
@@ -122,27 +130,39 @@ impl<'a> Values<'a> {
     }
 }
 
+/// That the values of these schemas, kinds and shape pass that schema.
+type Claim = (Vec<*const Value>, Vec<&'static str>, Option<ShapeId>, *const Value);
+
 struct Proof<'s, 'a> {
     inner: &'s Side<'s, 'a>,
     outer: &'s Side<'s, 'a>,
     /// Claims that are being proved. Meeting one again is recursion, where it may be assumed.
-    assumed: HashSet<(Vec<*const Value>, Vec<&'static str>, Option<ShapeId>, *const Value)>,
-    steps: usize,
+    assumed: HashSet<Claim>,
+    steps_left: usize,
 }
 
 impl<'a> Proof<'_, 'a> {
     fn within(&mut self, values: &Values<'a>, outer: &'a Value) -> Vec<Gap> {
-        self.steps += 1;
+        self.steps_left = self.steps_left.saturating_sub(1);
         let kinds = values.kinds();
-        if self.steps > MAX_STEPS {
+        if self.steps_left == 0 || self.assumed.len() > limits::DEPTH {
             return values.gap("schema", &json!("(too intricate)"), true);
         }
         if kinds.is_empty() || values.schemas.iter().any(|own| self.same(own, outer, &mut HashSet::new())) {
             return Vec::new();
         }
         if let Some(listed) = values.listed() {
-            let is_lost = |value: &&Value| values.schemas.iter().all(|own| self.inner.accepts(own, value) != Some(false)) && self.outer.accepts(outer, value) != Some(true);
-            let lost = |value: &Value| Gap { path: values.path.clone(), keyword: "value".into(), inner: Some(value.clone()), outer: None, undecided: false };
+            let is_lost = |value: &&Value| {
+                values.schemas.iter().all(|own| self.inner.accepts(own, value) != Some(false))
+                    && self.outer.accepts(outer, value) != Some(true)
+            };
+            let lost = |value: &Value| Gap {
+                path: values.path.clone(),
+                keyword: "value".into(),
+                inner: Some(value.clone()),
+                outer: None,
+                undecided: false,
+            };
             return listed.iter().filter(is_lost).map(lost).collect();
         }
         let addresses = values.schemas.iter().chain(&values.split).map(|schema| std::ptr::from_ref(*schema));
@@ -152,13 +172,15 @@ impl<'a> Proof<'_, 'a> {
         }
         let mut found = Vec::new();
         for schema in self.outer.gathered([outer]) {
-            kinds.iter().for_each(|kind| found.extend(self.keywords(&Values { kinds: vec![kind], ..values.clone() }, schema)));
+            kinds
+                .iter()
+                .for_each(|kind| found.extend(self.keywords(&Values { kinds: vec![kind], ..values.clone() }, schema)));
         }
         if !found.is_empty() {
             found = self.by_cases(values, outer).unwrap_or(found);
         }
         self.assumed.remove(&claim);
-        found
+        found.into_iter().collect::<IndexSet<_>>().into_iter().take(MAX_GAPS).collect()
     }
 
     /// Tries each branch of an inner `anyOf` or `oneOf` on its own.
@@ -178,7 +200,9 @@ impl<'a> Proof<'_, 'a> {
     /// `values` are of one kind here.
     fn keywords(&mut self, values: &Values<'a>, outer: &'a Value) -> Vec<Gap> {
         let kind = values.kinds[0];
-        let Some(keywords) = outer.as_object() else { return if outer == false { values.gap("false", outer, false) } else { Vec::new() } };
+        let Some(keywords) = outer.as_object() else {
+            return if outer == false { values.gap("false", outer, false) } else { Vec::new() };
+        };
         if !allows(outer, kind) {
             return values.gap("type", &outer["type"], false);
         }
@@ -187,22 +211,50 @@ impl<'a> Proof<'_, 'a> {
             "array" => self.items(values, outer),
             _ => Vec::new(),
         };
-        for (keyword, value) in keywords.iter().filter(|(keyword, value)| applies(keyword, kind) && self.outer.enforces(keyword, value)) {
+        for (keyword, value) in
+            keywords.iter().filter(|(keyword, value)| applies(keyword, kind) && self.outer.enforces(keyword, value))
+        {
             found.extend(match keyword.as_str() {
-                "type" | "allOf" | "properties" | "additionalProperties" | "items" | "prefixItems" | "additionalItems" | "then" | "else" => continue,
+                "type"
+                | "allOf"
+                | "properties"
+                | "additionalProperties"
+                | "items"
+                | "prefixItems"
+                | "additionalItems"
+                | "then"
+                | "else" => continue,
                 "$ref" if self.outer.document.target(outer).is_some() => continue,
                 "required" => {
-                    let at = |key: &Value| Values { path: child_pointer(&values.path, key.as_str().unwrap_or_default()), schemas: Vec::new(), ..values.clone() };
-                    one_or_many(value).iter().filter(|key| !values.requires(key)).flat_map(|key| at(key).gap(keyword, key, false)).collect()
+                    let at = |key: &Value| Values {
+                        path: child_pointer(&values.path, key.as_str().unwrap_or_default()),
+                        schemas: Vec::new(),
+                        ..values.clone()
+                    };
+                    one_or_many(value)
+                        .iter()
+                        .filter(|key| !values.requires(key))
+                        .flat_map(|key| at(key).gap(keyword, key, false))
+                        .collect()
                 }
-                "enum" | "const" if kind == "null" && one_or_many(value).contains(&Value::Null) && (keyword == "enum" || value.is_null()) => continue,
+                "enum" | "const"
+                    if kind == "null"
+                        && one_or_many(value).contains(&Value::Null)
+                        && (keyword == "enum" || value.is_null()) =>
+                {
+                    continue;
+                }
                 "enum" | "const" => values.gap(keyword, value, false),
                 _ if self.has_same(values, outer, keyword) => continue,
                 "anyOf" | "oneOf" => self.branches(values, keyword, value),
                 _ => match implies_bound(&values.schemas, kind, keyword, value) {
                     Some(true) => continue,
                     Some(false) => values.gap(keyword, value, false),
-                    None => values.gap(keyword, value, values.keyword(keyword).next().is_some() || !["pattern", "format"].contains(&&**keyword)),
+                    None => values.gap(
+                        keyword,
+                        value,
+                        values.keyword(keyword).next().is_some() || !["pattern", "format"].contains(&&**keyword),
+                    ),
                 },
             });
         }
@@ -240,17 +292,26 @@ impl<'a> Proof<'_, 'a> {
     /// Whether none of `values` can pass `branch`, by kind or by the constant under a required key.
     fn excludes(&self, values: &Values<'a>, branch: &'a Value) -> bool {
         self.outer.gathered([branch]).into_iter().any(|schema| {
-            let mut properties = schema["properties"].as_object().into_iter().flatten().filter(|_| values.kinds == ["object"]);
+            let mut properties =
+                schema["properties"].as_object().into_iter().flatten().filter(|_| values.kinds == ["object"]);
             !allows(schema, values.kinds[0])
                 || properties.any(|(key, outer)| {
                     let listed = self.property(values, key).and_then(|inner| inner.listed());
-                    values.requires(&key.as_str().into()) && listed.is_some_and(|all| all.iter().all(|value| self.outer.accepts(outer, value) == Some(false)))
+                    values.requires(&key.as_str().into())
+                        && listed
+                            .is_some_and(|all| all.iter().all(|value| self.outer.accepts(outer, value) == Some(false)))
                 })
         })
     }
 
     fn below(&self, values: &Values, step: &str, schemas: Vec<&'a Value>, shape: Option<ShapeId>) -> Values<'a> {
-        Values { schemas: self.inner.gathered(schemas), split: Vec::new(), kinds: KINDS.into(), shape, path: child_pointer(&values.path, step) }
+        Values {
+            schemas: self.inner.gathered(schemas),
+            split: Vec::new(),
+            kinds: KINDS.into(),
+            shape,
+            path: child_pointer(&values.path, step),
+        }
     }
 
     /// The inner objects, where the server lets no unknown key into them.
@@ -261,7 +322,9 @@ impl<'a> Proof<'_, 'a> {
 
     /// The values under `key`, or `None` if the key cannot occur.
     fn property(&self, values: &Values<'a>, key: &str) -> Option<Values<'a>> {
-        let shapes: Option<Vec<ShapeId>> = self.closed_objects(values).map(|objects| objects.iter().filter_map(|object| object.shape_of(key)).collect());
+        let shapes: Option<Vec<ShapeId>> = self
+            .closed_objects(values)
+            .map(|objects| objects.iter().filter_map(|object| object.shape_of(key)).collect());
         let of = |schema: &&'a Value| schema["properties"].get(key).or_else(|| unnamed(schema));
         let shape = match shapes.as_deref() {
             Some([]) => return None,
@@ -272,20 +335,30 @@ impl<'a> Proof<'_, 'a> {
     }
 
     fn properties(&mut self, values: &Values<'a>, outer: &'a Value) -> Vec<Gap> {
-        let names = |schema: &'a Value| schema["properties"].as_object().into_iter().flat_map(|named| named.keys().cloned());
-        let mut keys: indexmap::IndexSet<String> = names(outer).chain(values.schemas.iter().flat_map(|own| names(own))).collect();
+        let names =
+            |schema: &'a Value| schema["properties"].as_object().into_iter().flat_map(|named| named.keys().cloned());
+        let mut keys: IndexSet<String> =
+            names(outer).chain(values.schemas.iter().flat_map(|own| names(own))).collect();
         let known = self.closed_objects(values).filter(|objects| objects.iter().all(|object| object.rest.is_none()));
         let has_others = known.is_none();
         keys.extend(known.into_iter().flatten().flat_map(|object| object.fields.keys().cloned()));
         let mut found = Vec::new();
         for key in &keys {
-            if let Some((schema, inner)) = outer["properties"].get(key).or(outer.get("additionalProperties")).zip(self.property(values, key)) {
+            if let Some((schema, inner)) =
+                outer["properties"].get(key).or(outer.get("additionalProperties")).zip(self.property(values, key))
+            {
                 found.extend(self.within(&inner, schema));
             }
         }
         if let Some(schema) = outer.get("additionalProperties").filter(|_| has_others) {
             // Where both have the same patterns, the keys that those match are settled.
-            let of = |own: &&'a Value| if self.same_keyword(own, outer, "patternProperties", &mut HashSet::new()) { own.get("additionalProperties") } else { unnamed(own) };
+            let of = |own: &&'a Value| {
+                if self.same_keyword(own, outer, "patternProperties", &mut HashSet::new()) {
+                    own.get("additionalProperties")
+                } else {
+                    unnamed(own)
+                }
+            };
             let others = self.below(values, "*", values.schemas.iter().filter_map(of).collect(), None);
             found.extend(self.within(&others, schema));
         }
@@ -311,15 +384,29 @@ impl<'a> Proof<'_, 'a> {
     /// Whether two schemas differ in nothing but words, with references followed.
     fn same(&self, inner: &Value, outer: &Value, seen: &mut HashSet<(*const Value, *const Value)>) -> bool {
         let (Some(own), Some(other)) = (inner.as_object(), outer.as_object()) else { return inner == outer };
-        let reads_alike = self.inner.document.draft == self.outer.document.draft || !(has_reference(inner) || has_reference(outer));
-        !seen.insert((inner, outer)) || (reads_alike && own.keys().chain(other.keys().filter(|key| !own.contains_key(*key))).all(|keyword| self.same_keyword(inner, outer, keyword, seen)))
+        let reads_alike =
+            self.inner.document.draft == self.outer.document.draft || !(has_reference(inner) || has_reference(outer));
+        !seen.insert((inner, outer))
+            || (reads_alike
+                && own
+                    .keys()
+                    .chain(other.keys().filter(|key| !own.contains_key(*key)))
+                    .all(|keyword| self.same_keyword(inner, outer, keyword, seen)))
     }
 
-    fn same_keyword(&self, inner: &Value, outer: &Value, keyword: &str, seen: &mut HashSet<(*const Value, *const Value)>) -> bool {
+    fn same_keyword(
+        &self,
+        inner: &Value,
+        outer: &Value,
+        keyword: &str,
+        seen: &mut HashSet<(*const Value, *const Value)>,
+    ) -> bool {
         let own = inner.get(keyword).filter(|value| self.inner.enforces(keyword, value));
         let other = outer.get(keyword).filter(|value| self.outer.enforces(keyword, value));
         let (Some(own), Some(other)) = (own, other) else { return own == other };
-        if let ("$ref", Some((own, other))) = (keyword, self.inner.document.target(inner).zip(self.outer.document.target(outer))) {
+        if let ("$ref", Some((own, other))) =
+            (keyword, self.inner.document.target(inner).zip(self.outer.document.target(outer)))
+        {
             return self.same(own, other, seen);
         }
         if ["$dynamicRef", "$recursiveRef"].contains(&keyword) {
@@ -331,7 +418,10 @@ impl<'a> Proof<'_, 'a> {
         let (own_parts, other_parts) = (under(inner), under(outer));
         let is_all_schemas = !own_parts.is_empty() && (keyword != "dependencies" || own == other);
         match is_all_schemas {
-            true => own_parts.keys().eq(other_parts.keys()) && own_parts.values().zip(other_parts.values()).all(|(own, other)| self.same(own, other, seen)),
+            true => {
+                own_parts.keys().eq(other_parts.keys())
+                    && own_parts.values().zip(other_parts.values()).all(|(own, other)| self.same(own, other, seen))
+            }
             false => own == other,
         }
     }

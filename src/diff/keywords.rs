@@ -16,10 +16,14 @@ pub fn allows(schema: &Value, kind: &str) -> bool {
 /// Whether `keyword` says anything about values of `kind`.
 pub fn applies(keyword: &str, kind: &str) -> bool {
     match keyword {
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => kind == "integer" || kind == "number",
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
+            kind == "integer" || kind == "number"
+        }
         "minLength" | "maxLength" | "pattern" | "format" | "contentEncoding" | "contentMediaType" => kind == "string",
         "items" | "contains" | "minContains" | "maxContains" => kind == "array",
-        "properties" | "required" | "propertyNames" | "dependencies" | "dependentRequired" | "dependentSchemas" => kind == "object",
+        "properties" | "required" | "propertyNames" | "dependencies" | "dependentRequired" | "dependentSchemas" => {
+            kind == "object"
+        }
         _ if keyword.ends_with("Items") => kind == "array",
         _ if keyword.ends_with("Properties") => kind == "object",
         _ => true,
@@ -36,8 +40,12 @@ pub fn implies_bound(schemas: &[&Value], kind: &str, keyword: &str, bound: &Valu
         "minLength" | "minItems" | "minProperties" if bound.as_f64() == Some(0.0) => return Some(true),
         "minLength" | "minItems" | "minProperties" => (&[keyword], false),
         "multipleOf" => {
-            let divides = |own: &Value| own == bound || own.as_u64().zip(bound.as_u64()).is_some_and(|(own, bound)| own.is_multiple_of(bound));
-            return Some((kind == "integer" && divides(&1.into())) || schemas.iter().any(|schema| divides(&schema[keyword])));
+            let divides = |own: &Value| {
+                own == bound || own.as_u64().zip(bound.as_u64()).is_some_and(|(own, bound)| own.is_multiple_of(bound))
+            };
+            return Some(
+                (kind == "integer" && divides(&1.into())) || schemas.iter().any(|schema| divides(&schema[keyword])),
+            );
         }
         "uniqueItems" => return Some(bound == false || schemas.iter().any(|schema| schema[keyword] == true)),
         _ => return None,
@@ -48,9 +56,20 @@ pub fn implies_bound(schemas: &[&Value], kind: &str, keyword: &str, bound: &Valu
         let float = bound.as_f64()? * f64::from(sign);
         let whole = bound.as_number()?.as_i128().map_or(float.floor() as i128, |exact| exact * i128::from(sign));
         let (beyond, inclusive) = (float - whole as f64, !keyword.starts_with("exclusive"));
-        Some(if kind == "integer" { (whole.saturating_sub(i128::from(beyond == 0.0 && !inclusive)), if float.abs() < 1e38 { 0.0 } else { beyond }, true) } else { (whole, beyond, inclusive) })
+        Some(if kind == "integer" {
+            (
+                whole.saturating_sub(i128::from(beyond == 0.0 && !inclusive)),
+                if float.abs() < 1e38 { 0.0 } else { beyond },
+                true,
+            )
+        } else {
+            (whole, beyond, inclusive)
+        })
     };
     let wanted = edge(keyword, bound);
-    Some(schemas.iter().any(|schema| family.iter().any(|own| edge(own, &schema[own]).is_some_and(|edge| Some(edge) <= wanted))))
+    Some(
+        schemas
+            .iter()
+            .any(|schema| family.iter().any(|own| edge(own, &schema[own]).is_some_and(|edge| Some(edge) <= wanted))),
+    )
 }
-

@@ -51,7 +51,10 @@ impl Changes<'_> {
     /// Adds a change of `what`, if there is one.
     fn compare(&mut self, class: Class, what: &str, old: &Value, new: &Value) {
         if old != new {
-            self.add(class, from_to(what, Some(old).filter(|old| !old.is_null()), Some(new).filter(|new| !new.is_null())));
+            self.add(
+                class,
+                from_to(what, Some(old).filter(|old| !old.is_null()), Some(new).filter(|new| !new.is_null())),
+            );
         }
     }
 }
@@ -59,7 +62,8 @@ impl Changes<'_> {
 fn from_to(what: &str, old: Option<&Value>, new: Option<&Value>) -> String {
     let (old, new) = (old.map(Value::to_string), new.map(Value::to_string));
     // Two long texts are shown from shortly before where they part.
-    let common = old.iter().zip(&new).flat_map(|(old, new)| old.chars().zip(new.chars())).take_while(|(a, b)| a == b).count();
+    let common =
+        old.iter().zip(&new).flat_map(|(old, new)| old.chars().zip(new.chars())).take_while(|(a, b)| a == b).count();
     let show = |text: &str| match common.checked_sub(60) {
         Some(skipped @ 1..) => format!("…{}", shorten(&text.chars().skip(skipped).collect::<String>(), 200)),
         _ => shorten(text, 200).into_owned(),
@@ -76,16 +80,25 @@ pub fn compare(old: &Model, new: &Model) -> Vec<Change> {
     let mut all = Vec::new();
     server(old, new, &mut Changes { subject: "server".into(), all: &mut all });
     // A resource is known by its address, and everything else by its name.
-    let key = |item: &Item| (item.kind(), if item.declaration.address.is_empty() { item.name() } else { &item.declaration.address }.to_owned());
+    let key = |item: &Item| {
+        (
+            item.kind(),
+            if item.declaration.address.is_empty() { item.name() } else { &item.declaration.address }.to_owned(),
+        )
+    };
     let mut unmatched: indexmap::IndexMap<_, &Item> = new.items.iter().map(|item| (key(item), item)).collect();
     let pairs: Vec<_> = old.items.iter().map(|before| (before, unmatched.swap_remove(&key(before)))).collect();
-    let mut likenesses: HashMap<_, _> = unmatched.iter().flat_map(|(key, item)| likeness(item).map(move |like| (like, key.clone()))).collect();
+    let mut likenesses: HashMap<_, _> =
+        unmatched.iter().flat_map(|(key, item)| likeness(item).map(move |like| (like, key.clone()))).collect();
     for (before, after) in pairs {
-        let after = after.or_else(|| likeness(before).find_map(|like| unmatched.swap_remove(&likenesses.remove(&like)?)));
+        let after =
+            after.or_else(|| likeness(before).find_map(|like| unmatched.swap_remove(&likenesses.remove(&like)?)));
         let mut changes = Changes { subject: before.id(), all: &mut all };
         match after {
             Some(after) => declaration(before, after, &mut changes),
-            None => drop(changes.add(Class::Breaking, "is removed")),
+            None => {
+                changes.add(Class::Breaking, "is removed");
+            }
         }
     }
     for added in new.items.iter().filter(|item| unmatched.contains_key(&key(item))) {
@@ -111,14 +124,27 @@ fn server(old: &Model, new: &Model, changes: &mut Changes) {
         let class = if ["icons", "websiteUrl"].contains(&key) { Class::Compatible } else { Class::Routing };
         changes.compare(class, key, &old.identity.server_info[key], &new.identity.server_info[key]);
     }
-    changes.compare(Class::Routing, "instructions", &old.identity.instructions.clone().into(), &new.identity.instructions.clone().into());
-    changes.compare(Class::Privilege, "the cache hint for lists", &serde_json::json!(old.identity.cache), &serde_json::json!(new.identity.cache));
+    changes.compare(
+        Class::Routing,
+        "instructions",
+        &old.identity.instructions.clone().into(),
+        &new.identity.instructions.clone().into(),
+    );
+    changes.compare(
+        Class::Privilege,
+        "the cache hint for lists",
+        &serde_json::json!(old.identity.cache),
+        &serde_json::json!(new.identity.cache),
+    );
 }
 
 fn declaration(old: &Item, new: &Item, changes: &mut Changes) {
     let (before, after) = (&old.declaration, &new.declaration);
     if before.name != after.name && before.address.is_empty() {
-        changes.add(Class::Breaking, format!("is renamed to `{}`, which voids calls and permission lists that name it", after.name));
+        changes.add(
+            Class::Breaking,
+            format!("is renamed to `{}`, which voids calls and permission lists that name it", after.name),
+        );
     }
     let mut field = |class, key: &str| changes.compare(class, key, &before.published[key], &after.published[key]);
     ["uri", "uriTemplate", "mimeType"].into_iter().for_each(|key| field(Class::Breaking, key));
@@ -129,9 +155,18 @@ fn declaration(old: &Item, new: &Item, changes: &mut Changes) {
     }
     let titled = |arguments: &Value| -> Value {
         let titled = arguments.as_array().into_iter().flatten().filter(|argument| argument.get("title").is_some());
-        Value::Object(titled.map(|argument| (argument["name"].as_str().unwrap_or_default().to_owned(), argument["title"].clone())).collect())
+        Value::Object(
+            titled
+                .map(|argument| (argument["name"].as_str().unwrap_or_default().to_owned(), argument["title"].clone()))
+                .collect(),
+        )
     };
-    changes.compare(Class::Routing, "the arguments' titles", &titled(&before.published["arguments"]), &titled(&after.published["arguments"]));
+    changes.compare(
+        Class::Routing,
+        "the arguments' titles",
+        &titled(&before.published["arguments"]),
+        &titled(&after.published["arguments"]),
+    );
     let class = if before.subscribe { Class::Breaking } else { Class::Compatible };
     changes.compare(class, "subscribe", &before.subscribe.into(), &after.subscribe.into());
     changes.compare(Class::Compatible, "complete", &old.completes.into(), &new.completes.into());

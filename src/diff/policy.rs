@@ -16,7 +16,9 @@ pub(super) fn compare(old: &Item, new: &Item, changes: &mut Changes) {
     for scope in before.scopes.iter().filter(|scope| !after.scopes.contains(scope)) {
         changes.add(Class::Privilege, format!("no longer needs the scope `{scope}`"));
     }
-    for ((key, was), (_, is)) in guards(old).into_iter().zip(guards(new)).filter(|(was, is)| was != is && was.0 != "scopes") {
+    for ((key, was), (_, is)) in
+        guards(old).into_iter().zip(guards(new)).filter(|(was, is)| was != is && was.0 != "scopes")
+    {
         let refuses_more = match key {
             // A client that cannot ask is refused.
             "confirm" => after.confirm,
@@ -24,7 +26,10 @@ pub(super) fn compare(old: &Item, new: &Item, changes: &mut Changes) {
             "unknownArguments" => after.unknown_arguments == UnknownArguments::Refuse,
             _ => false,
         };
-        changes.add(if refuses_more { Class::Breaking } else { Class::Privilege }, format!("policy.{key} changes from {was} to {is}"));
+        changes.add(
+            if refuses_more { Class::Breaking } else { Class::Privilege },
+            format!("policy.{key} changes from {was} to {is}"),
+        );
     }
     changes.compare(Class::Privilege, "the list of waived lints", &json!(old.allow), &json!(new.allow));
     if old.kind() != Kind::Tool {
@@ -32,7 +37,10 @@ pub(super) fn compare(old: &Item, new: &Item, changes: &mut Changes) {
     }
     let claim = |item: &Item, key: &str| item.declaration.published["annotations"][key].clone();
     if old.declaration.read_only && !new.declaration.read_only {
-        changes.add(Class::Breaking, "stops being read-only, so `--read-only` servers and hosts' approvals no longer cover it");
+        changes.add(
+            Class::Breaking,
+            "stops being read-only, so `--read-only` servers and hosts' approvals no longer cover it",
+        );
     } else {
         changes.compare(Class::Privilege, "readOnlyHint", &claim(old, "readOnlyHint"), &claim(new, "readOnlyHint"));
     }

@@ -17,8 +17,12 @@ pub(super) fn compare(old: &Item, new: &Item, changes: &mut Changes) {
     match (&old.output, &new.output) {
         // A generated type cannot hold a key that its schema does not know.
         (Some(old), Some(new)) => one("output", (&old.schema, true), (&new.schema, true), changes),
-        (Some(_), None) => drop(changes.add(Class::Breaking, "no longer has structured output")),
-        (None, Some(_)) => drop(changes.add(Class::Compatible, "now has structured output")),
+        (Some(_), None) => {
+            changes.add(Class::Breaking, "no longer has structured output");
+        }
+        (None, Some(_)) => {
+            changes.add(Class::Compatible, "now has structured output");
+        }
         (None, None) => {}
     }
 }
@@ -31,13 +35,15 @@ fn one(role: &str, old: (&Value, bool), new: (&Value, bool), changes: &mut Chang
     let reported = changes.all.len();
     let documents = (Document::new(old.0), Document::new(new.0));
     let (before, after) = (Side::new(&documents.0, old.1), Side::new(&documents.1, new.1));
-    let mut keys = Keys { role, old: &before.shapes, new: &after.shapes, seen: HashSet::new(), moved: Vec::new(), changes };
+    let mut keys =
+        Keys { role, old: &before.shapes, new: &after.shapes, seen: HashSet::new(), moved: Vec::new(), changes };
     keys.compare(before.shapes.root(), after.shapes.root(), "");
     let moved = keys.moved;
 
     let narrowed = gaps(&before, &after).into_iter().map(|gap| (gap, true));
     let widened = gaps(&after, &before).into_iter().map(|gap| (gap, false));
-    let (breaking, compatible): (Vec<_>, Vec<_>) = narrowed.chain(widened).partition(|(_, narrows)| *narrows == (role == "input"));
+    let (breaking, compatible): (Vec<_>, Vec<_>) =
+        narrowed.chain(widened).partition(|(_, narrows)| *narrows == (role == "input"));
     let mut told = HashSet::new();
     for (gap, narrows) in breaking {
         let message = describe(role, &gap, narrows);
@@ -94,7 +100,8 @@ impl Keys<'_, '_> {
         if let Some((old, new)) = old.items.zip(new.items) {
             self.compare(old, new, &format!("{path}/*"));
         }
-        if let (Objects::Tagged { tag, variants }, Objects::Tagged { tag: new_tag, variants: new_variants }) = (&old.objects, &new.objects)
+        if let (Objects::Tagged { tag, variants }, Objects::Tagged { tag: new_tag, variants: new_variants }) =
+            (&old.objects, &new.objects)
             && tag == new_tag
         {
             let pairs = variants.iter().filter_map(|(name, old)| Some((old, new_variants.get(name)?)));
@@ -125,11 +132,18 @@ impl Keys<'_, '_> {
         if let Some((old, new)) = old.rest.zip(new.rest) {
             self.compare(old, new, &format!("{path}/*"));
         }
-        let keeps_others = new.takes_any_key() || (!old.takes_any_key() && old.other_keys.iter().all(|known| {
-            new.other_keys.contains(known) || known["const"].as_str().is_some_and(|key| new.shape_of(key).is_some())
-        }));
+        let keeps_others = new.takes_any_key()
+            || (!old.takes_any_key()
+                && old.other_keys.iter().all(|known| {
+                    new.other_keys.contains(known)
+                        || known["const"].as_str().is_some_and(|key| new.shape_of(key).is_some())
+                }));
         if is_input && old.rest.is_some() && !keeps_others {
-            self.report(Class::Breaking, format!("{path}/*"), "no longer takes every key that it took without naming it");
+            self.report(
+                Class::Breaking,
+                format!("{path}/*"),
+                "no longer takes every key that it took without naming it",
+            );
         }
     }
 

@@ -37,14 +37,19 @@ impl<'a> Walk<'a, '_, '_> {
         }
         let (old, new) = (with_targets(self.old, old), with_targets(self.new, new));
         for keyword in ANNOTATIONS.into_iter().chain(["x-mcp-header"]) {
-            let find = |schemas: &[&'a Value]| schemas.iter().find_map(|schema| schema.get(keyword)).unwrap_or(&Value::Null);
+            let find =
+                |schemas: &[&'a Value]| schemas.iter().find_map(|schema| schema.get(keyword)).unwrap_or(&Value::Null);
             let class = if keyword == "x-mcp-header" { Class::Privilege } else { Class::Routing };
             self.changes.compare(class, &format!("{path}: {keyword}"), find(&old), find(&new));
             self.shown.extend(find(&new).as_str());
         }
-        let inside = |schemas: &[&'a Value]| -> indexmap::IndexMap<_, _> { schemas.iter().flat_map(|schema| subschemas(schema)).collect() };
+        let inside = |schemas: &[&'a Value]| -> indexmap::IndexMap<_, _> {
+            schemas.iter().flat_map(|schema| subschemas(schema)).collect()
+        };
         let (old, new) = (inside(&old), inside(&new));
-        for (step, after) in new.iter().filter(|(step, _)| !step.starts_with("/$defs/") && !step.starts_with("/definitions/")) {
+        for (step, after) in
+            new.iter().filter(|(step, _)| !step.starts_with("/$defs/") && !step.starts_with("/definitions/"))
+        {
             if let Some(before) = old.get(step) {
                 let step = if step == "/items" { "/*" } else { step.strip_prefix("/properties").unwrap_or(step) };
                 self.compare(before, after, &format!("{path}{step}"));

@@ -28,8 +28,13 @@ impl Http {
         let headers: Option<HeaderMap> = headers.iter().map(header).collect();
         // Another origin must not get the headers.
         let origin = url.origin();
-        let redirects = Policy::custom(move |next| if next.url().origin() == origin && next.previous().len() < 5 { next.follow() } else { next.stop() });
-        let client = Client::builder().default_headers(headers.context("write each header as `Name: value`")?).redirect(redirects).build()?;
+        let redirects = Policy::custom(move |next| {
+            if next.url().origin() == origin && next.previous().len() < 5 { next.follow() } else { next.stop() }
+        });
+        let client = Client::builder()
+            .default_headers(headers.context("write each header as `Name: value`")?)
+            .redirect(redirects)
+            .build()?;
         Ok(Self { client, url, session: None })
     }
 
@@ -47,18 +52,26 @@ impl Http {
         let sent = request.header(ACCEPT, "application/json, text/event-stream").body(message.to_string()).send().await;
         let response = sent.map_err(reqwest::Error::without_url).context("cannot reach the server")?;
         let status = response.status();
-        ensure!(!matches!(status.as_u16(), 401 | 403), "the server answered {status}; pass credentials with --header \"Authorization: Bearer …\"");
+        ensure!(
+            !matches!(status.as_u16(), 401 | 403),
+            "the server answered {status}; pass credentials with --header \"Authorization: Bearer …\""
+        );
         if message["method"] == "initialize" {
             self.session = response.headers().get(SESSION).cloned();
         }
         if message.get("id").is_none() {
             return Ok(Value::Null);
         }
-        let is_stream = response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
+        let is_stream =
+            response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/event-stream"));
         let body = Limited::new(reqwest::Body::from(response), MAX_MESSAGE_BYTES).map_err(std::io::Error::other);
         if !is_stream {
-            let reply = serde_json::from_slice(&body.collect().await?.to_bytes()).ok().filter(|reply: &Value| reply["jsonrpc"] == "2.0");
-            return reply.ok_or_else(|| anyhow!("the server answered {status}, and not with JSON-RPC; is this its MCP endpoint?"));
+            let reply = serde_json::from_slice(&body.collect().await?.to_bytes())
+                .ok()
+                .filter(|reply: &Value| reply["jsonrpc"] == "2.0");
+            return reply.ok_or_else(|| {
+                anyhow!("the server answered {status}, and not with JSON-RPC; is this its MCP endpoint?")
+            });
         }
         let mut events = sse_stream::SseStream::new(body).boxed();
         while let Some(event) = events.try_next().await? {

@@ -29,23 +29,47 @@ pub enum Source {
 impl Source {
     /// What the user gave to reach the server and would not want in a spec.
     pub fn secrets(&self) -> Vec<String> {
-        let is_sensitive = |name: &str| ["token", "key", "secret", "password", "auth", "cookie"].iter().any(|word| name.to_lowercase().contains(word));
+        let is_sensitive = |name: &str| {
+            ["token", "key", "secret", "password", "auth", "cookie"]
+                .iter()
+                .any(|word| name.to_lowercase().contains(word))
+        };
         let (mut pairs, words): (Vec<(String, String)>, Vec<&String>) = match self {
             Self::Command(words) => {
-                let flags = words.windows(2).filter(|pair| pair[0].starts_with('-') && !pair[0].contains('=')).map(|pair| (pair[0].clone(), pair[1].clone()));
-                let assignments = words.iter().filter_map(|word| word.split_once('=')).map(|(name, value)| (name.into(), value.into()));
-                let environment = std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+                let flags = words
+                    .windows(2)
+                    .filter(|pair| pair[0].starts_with('-') && !pair[0].contains('='))
+                    .map(|pair| (pair[0].clone(), pair[1].clone()));
+                let assignments = words
+                    .iter()
+                    .filter_map(|word| word.split_once('='))
+                    .map(|(name, value)| (name.into(), value.into()));
+                let environment = std::env::vars_os()
+                    .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
                 (flags.chain(assignments).chain(environment).collect(), words.iter().collect())
             }
             Self::Url(url, headers) => {
                 let pairs = headers.iter().filter_map(|header| header.split_once(':'));
-                (pairs.map(|(name, value)| (name.into(), value.split_whitespace().last().unwrap_or_default().into())).collect(), vec![url])
+                (
+                    pairs
+                        .map(|(name, value)| (name.into(), value.split_whitespace().last().unwrap_or_default().into()))
+                        .collect(),
+                    vec![url],
+                )
             }
         };
         for url in words.into_iter().filter_map(|word| reqwest::Url::parse(word).ok()) {
-            pairs.extend(url.query_pairs().into_owned().chain(url.password().map(|password| ("password".into(), password.into()))));
+            pairs.extend(
+                url.query_pairs()
+                    .into_owned()
+                    .chain(url.password().map(|password| ("password".into(), password.into()))),
+            );
         }
-        pairs.into_iter().filter(|(name, value)| is_sensitive(name) && value.len() >= MIN_SECRET_LENGTH).map(|(_, value)| value).collect()
+        pairs
+            .into_iter()
+            .filter(|(name, value)| is_sensitive(name) && value.len() >= MIN_SECRET_LENGTH)
+            .map(|(_, value)| value)
+            .collect()
     }
 }
 
@@ -59,7 +83,9 @@ pub fn fetch(source: &Source, timeout: Duration) -> Result<Value> {
 async fn declarations(source: &Source) -> Result<Value> {
     let mut session = Session::open(source)?;
     let about = match session.request("server/discover", json!({})).await {
-        Ok(Ok(about)) if about["supportedVersions"].as_array().is_some_and(|all| all.contains(&CURRENT.into())) => about,
+        Ok(Ok(about)) if about["supportedVersions"].as_array().is_some_and(|all| all.contains(&CURRENT.into())) => {
+            about
+        }
         // Some older servers end, or hang, on a request that they do not know.
         refused => {
             if refused.is_err() {
@@ -116,14 +142,18 @@ impl Session {
                 "io.modelcontextprotocol/clientInfo": client_info(),
             });
         }
-        let reply = self.send(json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params })).await?;
+        let reply =
+            self.send(json!({ "jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params })).await?;
         Ok(reply.get("result").filter(|result| result.is_object()).cloned().ok_or_else(|| reply["error"].clone()))
     }
 
     async fn handshake(&mut self) -> Result<Value> {
         self.version = LAST_HANDSHAKE.into();
         let params = json!({ "protocolVersion": LAST_HANDSHAKE, "capabilities": {}, "clientInfo": client_info() });
-        let about = self.request("initialize", params).await?.map_err(|error| anyhow!("the server refused `initialize`: {}", error["message"]))?;
+        let about = self
+            .request("initialize", params)
+            .await?
+            .map_err(|error| anyhow!("the server refused `initialize`: {}", error["message"]))?;
         self.version = about["protocolVersion"].as_str().unwrap_or(LAST_HANDSHAKE).into();
         self.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).await?;
         Ok(about)
@@ -138,8 +168,17 @@ impl Session {
                 Err(error) => bail!("the server refused `{}`: {}", kind.list_method(), error["message"]),
             };
             size += page.to_string().len();
-            ensure!(size <= MAX_MESSAGE_BYTES, "the server's {} come to more than {} MiB", kind.list_key(), MAX_MESSAGE_BYTES >> 20);
-            entries.append(page[kind.list_key()].as_array_mut().with_context(|| format!("`{}` gave no list", kind.list_method()))?);
+            ensure!(
+                size <= MAX_MESSAGE_BYTES,
+                "the server's {} come to more than {} MiB",
+                kind.list_key(),
+                MAX_MESSAGE_BYTES >> 20
+            );
+            entries.append(
+                page[kind.list_key()]
+                    .as_array_mut()
+                    .with_context(|| format!("`{}` gave no list", kind.list_method()))?,
+            );
             let Some(cursor) = page["nextCursor"].as_str() else { return Ok(entries) };
             ensure!(cursors.insert(cursor.to_owned()), "the pages of `{}` run in a circle", kind.list_method());
             params = json!({ "cursor": cursor });
@@ -160,5 +199,6 @@ fn client_info() -> Value {
 
 /// Whether `message` answers `request`.
 pub(super) fn answers(message: &Value, request: &Value) -> bool {
-    message.get("method").is_none() && (message["id"] == request["id"] || (message["id"].is_null() && message["error"].is_object()))
+    message.get("method").is_none()
+        && (message["id"] == request["id"] || (message["id"].is_null() && message["error"].is_object()))
 }

@@ -32,7 +32,10 @@ pub fn convert(mut document: Value, fallback_name: &str) -> Result<Imported> {
         document = json!({ "tools": document });
     }
     let has_list = Kind::ALL.iter().any(|kind| document[kind.list_key()].is_array());
-    ensure!(has_list || document.get("mcpdesc").is_some(), "found no `tools`, `resources` or `prompts`; expected a tools/list result or an mcpdesc document");
+    ensure!(
+        has_list || document.get("mcpdesc").is_some(),
+        "found no `tools`, `resources` or `prompts`; expected a tools/list result or an mcpdesc document"
+    );
 
     let mut notes = Vec::new();
     if document["nextCursor"].is_string() {
@@ -51,7 +54,9 @@ pub fn convert(mut document: Value, fallback_name: &str) -> Result<Imported> {
         let keys: Vec<String> = pointer_keys(&pointer).filter(|key| key.parse::<usize>().is_err()).collect();
         *left_out.entry(keys.join(".")).or_default() += 1;
     }
-    notes.extend(left_out.iter().map(|(field, count)| format!("left out `{field}` ({}): MCP 2026-07-28 does not define it", counted(*count, "time"))));
+    notes.extend(left_out.iter().map(|(field, count)| {
+        format!("left out `{field}` ({}): MCP 2026-07-28 does not define it", counted(*count, "time"))
+    }));
     separate_handlers(&mut spec);
     Ok(Imported { spec, notes })
 }
@@ -60,7 +65,9 @@ fn server(document: &Value, fallback_name: &str) -> Value {
     let known = ["serverInfo", "info", "server"].into_iter().find_map(|key| document[key].as_object());
     let mut server = json!({ "name": fallback_name, "version": "0.1.0" });
     let instructions = document.get("instructions").map(|text| ("instructions".to_owned(), text.clone()));
-    for (key, value) in known.cloned().into_iter().flatten().chain(instructions).filter(|(_, value)| !value.is_null() && value != "") {
+    for (key, value) in
+        known.cloned().into_iter().flatten().chain(instructions).filter(|(_, value)| !value.is_null() && value != "")
+    {
         server[key] = value;
     }
     server
@@ -68,8 +75,10 @@ fn server(document: &Value, fallback_name: &str) -> Value {
 
 /// mcpdesc may hold one variant of a declaration for each protocol revision.
 fn is_for_newest(entry: &Value, document: &Value, kind: Kind) -> bool {
-    let newest = |entry: &Value| entry["protocolVersions"].as_array()?.iter().filter_map(Value::as_str).max().map(str::to_owned);
-    let mut variants = document[kind.list_key()].as_array().into_iter().flatten().filter(|other| other["name"] == entry["name"]);
+    let newest =
+        |entry: &Value| entry["protocolVersions"].as_array()?.iter().filter_map(Value::as_str).max().map(str::to_owned);
+    let mut variants =
+        document[kind.list_key()].as_array().into_iter().flatten().filter(|other| other["name"] == entry["name"]);
     newest(entry).is_none() || variants.all(|other| newest(other) <= newest(entry))
 }
 
@@ -80,8 +89,20 @@ fn tidy(mut entry: Value, kind: Kind, left_out: &mut BTreeMap<String, usize>) ->
     fields.retain(|_, value| !value.is_null());
     OWN_KEYS.into_iter().filter(|key| fields.shift_remove(*key).is_some()).for_each(&mut note);
     let arguments = fields.get_mut("arguments").and_then(Value::as_array_mut).into_iter().flatten();
-    arguments.filter_map(|argument| argument.as_object_mut()?.shift_remove("schema")).for_each(|_| note("arguments.schema"));
-    let order = ["name", "uri", "uriTemplate", "title", "description", "mimeType", "annotations", "inputSchema", "outputSchema"];
+    arguments
+        .filter_map(|argument| argument.as_object_mut()?.shift_remove("schema"))
+        .for_each(|_| note("arguments.schema"));
+    let order = [
+        "name",
+        "uri",
+        "uriTemplate",
+        "title",
+        "description",
+        "mimeType",
+        "annotations",
+        "inputSchema",
+        "outputSchema",
+    ];
     let mut sorted: Vec<_> = std::mem::take(fields).into_iter().collect();
     sorted.sort_by_key(|(key, _)| order.iter().position(|known| known == key).unwrap_or(order.len()));
     Value::Object(sorted.into_iter().collect())

@@ -22,7 +22,11 @@ impl Stdio {
     pub fn start(words: &[String]) -> Result<Self> {
         let (program, arguments) = words.split_first().context("give a command after `--`")?;
         let mut command = Command::new(program);
-        command.args(arguments).stdin(std::process::Stdio::piped()).stdout(std::process::Stdio::piped()).kill_on_drop(true);
+        command
+            .args(arguments)
+            .stdin(std::process::Stdio::piped())
+            .stdout(std::process::Stdio::piped())
+            .kill_on_drop(true);
         let mut child = command.spawn().with_context(|| format!("cannot start `{program}`"))?;
         let (input, output) = child.stdin.take().zip(child.stdout.take()).context("the child has no pipes")?;
         Ok(Self { child, input, output: BufReader::new(output) })

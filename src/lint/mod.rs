@@ -54,7 +54,9 @@ pub fn run(model: &Model, pedantic: bool) -> Diagnostics {
 pub fn on(model: &Model, item: &Item, pedantic: bool) -> Vec<Diagnostic> {
     let subject = Subject::new(model, item);
     let mut findings = Vec::new();
-    for rule in RULES.iter().filter(|rule| (pedantic || rule.group != Group::Pedantic) && !item.allow.contains_key(rule.name)) {
+    for rule in
+        RULES.iter().filter(|rule| (pedantic || rule.group != Group::Pedantic) && !item.allow.contains_key(rule.name))
+    {
         let mut report = Report(Vec::new());
         (rule.check)(&subject, &mut report);
         findings.extend(report.0.into_iter().map(|(place, message)| Diagnostic {

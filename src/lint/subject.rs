@@ -81,8 +81,14 @@ impl<'a> Subject<'a> {
 
     /// The input's properties at any depth, with their names.
     pub fn properties(&self) -> impl Iterator<Item = (String, &Node<'a>)> {
-        let is_property = |node: &&Node| node.pointer.rsplit_once('/').is_some_and(|(parent, _)| parent.ends_with("/properties"));
-        self.input().document.nodes.iter().filter(is_property).filter_map(|node| Some((pointer_keys(&node.pointer).last()?, node)))
+        let is_property =
+            |node: &&Node| node.pointer.rsplit_once('/').is_some_and(|(parent, _)| parent.ends_with("/properties"));
+        self.input()
+            .document
+            .nodes
+            .iter()
+            .filter(is_property)
+            .filter_map(|node| Some((pointer_keys(&node.pointer).last()?, node)))
     }
 
     /// The top-level properties.
@@ -132,7 +138,9 @@ impl<'a> Subject<'a> {
 fn strings<'a>(value: &'a Value, pointer: String, found: &mut dyn FnMut(&'a str, String)) {
     match value {
         Value::String(text) => found(text, pointer),
-        Value::Array(items) => items.iter().enumerate().for_each(|(at, item)| strings(item, format!("{pointer}/{at}"), found)),
+        Value::Array(items) => {
+            items.iter().enumerate().for_each(|(at, item)| strings(item, format!("{pointer}/{at}"), found))
+        }
         Value::Object(entries) => {
             for (key, entry) in entries {
                 let pointer = child_pointer(&pointer, key);

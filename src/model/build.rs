@@ -29,7 +29,10 @@ pub fn build(spec: Spec, root: Spot, folder: &Folder, findings: &mut Diagnostics
     builder.each(Kind::Prompt, spec.prompts, &root, Builder::prompt);
     builder.repeats();
     let everywhere = builder.waivers(spec.allow, &root);
-    builder.items.iter_mut().for_each(|item| item.allow = everywhere.clone().into_iter().chain(item.allow.drain(..)).collect());
+    builder
+        .items
+        .iter_mut()
+        .for_each(|item| item.allow = everywhere.clone().into_iter().chain(item.allow.drain(..)).collect());
     let schemas = builder.shared_schemas(&root.child("schemas"));
     for key in ["name", "version"].into_iter().filter(|key| root.value()["server"][key] == "") {
         builder.findings.error(
@@ -126,7 +129,11 @@ impl Builder<'_> {
         let spot = spot.child("allow");
         // `rule: true` has been read as text by now, but it is no reason.
         for (rule, _) in written.iter().filter(|(_, reason)| ["", "true", "false"].contains(&reason.trim())) {
-            let finding = self.findings.error("missing-reason", spot.child(rule).key_place(), format!("the waiver of `{rule}` needs a reason"));
+            let finding = self.findings.error(
+                "missing-reason",
+                spot.child(rule).key_place(),
+                format!("the waiver of `{rule}` needs a reason"),
+            );
             finding.help("say why the rule does not apply here; reviewers will read it");
         }
         written

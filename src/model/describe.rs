@@ -220,7 +220,7 @@ impl Walk<'_> {
 fn kinds(shape: &Shape) -> String {
     let accepted = [
         ("string", shape.strings != Strings::None),
-        (if shape.numbers == Numbers::Any { "number" } else { "integer" }, shape.numbers != Numbers::None),
+        (if shape.numbers >= Numbers::Floats { "number" } else { "integer" }, shape.numbers != Numbers::None),
         ("boolean", shape.boolean),
         ("array", shape.items.is_some()),
         ("object", !matches!(shape.objects, Objects::None)),

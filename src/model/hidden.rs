@@ -5,7 +5,11 @@
 use crate::runtime::sanitize::visible;
 
 pub fn is_invisible(character: char) -> bool {
-    matches!(character, '\u{ad}' | '\u{180e}' | '\u{200b}' | '\u{2028}' | '\u{2029}' | '\u{2060}'..='\u{2064}' | '\u{3164}' | '\u{feff}')
+    matches!(
+        character,
+        '\u{ad}' | '\u{180e}' | '\u{200b}' | '\u{2028}' | '\u{2029}' | '\u{2060}'
+            ..='\u{2064}' | '\u{3164}' | '\u{feff}'
+    )
 }
 
 /// `text` with each hidden character spelt out, as in `\u{200b}`.
@@ -34,5 +38,9 @@ pub fn first_hidden(text: &str) -> Option<char> {
     if shown == text {
         return None;
     }
-    text.replace("\r\n", "\n").chars().zip(shown.chars()).find(|(written, shown)| written != shown).map(|(written, _)| written)
+    text.replace("\r\n", "\n")
+        .chars()
+        .zip(shown.chars())
+        .find(|(written, shown)| written != shown)
+        .map(|(written, _)| written)
 }

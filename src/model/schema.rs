@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use jsonschema::error::ValidationErrorKind as Kind;
-use jsonschema::{Draft, ValidationError, ValidatorMap};
+use jsonschema::{Draft, ValidationError, Validator, ValidatorMap};
 use serde_json::Value;
 
 use crate::diagnostic::Diagnostics;
@@ -190,20 +190,22 @@ fn endless(document: &Document) -> Option<NodeId> {
 /// Asks of any schema inside a document whether it accepts a value.
 pub struct Judge<'d, 'a> {
     document: &'d Document<'a>,
+    alone: Vec<OnceCell<Option<Validator>>>,
     /// Compiled only for schemas that cannot be taken out of their document.
     in_place: OnceCell<Option<ValidatorMap>>,
 }
 
 impl<'d, 'a> Judge<'d, 'a> {
     pub fn new(document: &'d Document<'a>) -> Self {
-        Self { document, in_place: OnceCell::new() }
+        Self { document, alone: document.nodes.iter().map(|_| OnceCell::new()).collect(), in_place: OnceCell::new() }
     }
 
     /// `None` if the schema does not compile.
-    pub fn accepts(&self, node: NodeId, value: &Value) -> Option<bool> {
-        let node = &self.document.nodes[node];
+    pub fn accepts(&self, id: NodeId, value: &Value) -> Option<bool> {
+        let node = &self.document.nodes[id];
         if !has_reference(node.schema) {
-            return Some(schema::options().with_draft(self.document.draft).build(node.schema).ok()?.is_valid(value));
+            let validator = self.alone[id].get_or_init(|| schema::options().with_draft(self.document.draft).build(node.schema).ok());
+            return Some(validator.as_ref()?.is_valid(value));
         }
         let validators = self.in_place.get_or_init(|| schema::options().build_map(self.document.nodes[0].schema).ok());
         Some(validators.as_ref()?.get(&format!("#{}", node.pointer))?.is_valid(value))

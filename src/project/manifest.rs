@@ -48,7 +48,8 @@ pub fn layout(folder: &Folder) -> Result<Layout> {
 /// The folders of the crate's `path` dependencies, from the crate's own.
 pub fn local_dependencies(folder: &Folder) -> Result<Vec<String>> {
     let manifest = read(folder)?;
-    let tables = ["dependencies", "build-dependencies"].into_iter().filter_map(|name| manifest.get(name)?.as_table_like());
+    let tables =
+        ["dependencies", "build-dependencies"].into_iter().filter_map(|name| manifest.get(name)?.as_table_like());
     let others = tables.flat_map(TableLike::iter).filter(|(name, _)| !name.starts_with("mcpgen-"));
     Ok(others.filter_map(|(_, dependency)| Some(beside("", dependency.get("path")?.as_str()?))).collect())
 }

@@ -30,7 +30,12 @@ impl Code {
     pub fn read(project: &Project, model: &Model) -> Result<Self> {
         let root = project.path();
         let local = manifest::local_dependencies(&project.folder)?;
-        let mut pending: Vec<String> = local.iter().map(String::as_str).chain([""]).flat_map(|folder| disk::files_below(root, folder, true)).collect();
+        let mut pending: Vec<String> = local
+            .iter()
+            .map(String::as_str)
+            .chain([""])
+            .flat_map(|folder| disk::files_below(root, folder, true))
+            .collect();
         pending.retain(|path| is_code(path));
         pending.extend([".cargo/config.toml".into(), ".cargo/config".into()]);
         let mut sources = Sources::new();
@@ -49,11 +54,15 @@ impl Code {
         // `src/handlers/GROUP/NAME.rs` owns the folder `NAME` beside it.
         let owner = |path: &str| {
             let parts: Vec<&str> = path.strip_prefix("src/handlers/")?.splitn(3, '/').collect();
-            Some(format!("src/handlers/{}/{}.rs", parts[0], parts.get(1)?.trim_end_matches(".rs"))).filter(|owner| paths.contains(owner))
+            Some(format!("src/handlers/{}/{}.rs", parts[0], parts.get(1)?.trim_end_matches(".rs")))
+                .filter(|owner| paths.contains(owner))
         };
         let mut by_module = HashMap::<&str, Vec<&String>>::new();
         for path in &paths {
-            by_module.entry(Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()).or_default().push(path);
+            by_module
+                .entry(Path::new(path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default())
+                .or_default()
+                .push(path);
         }
         // `None` stands for the shared code.
         let mut files = HashMap::<Option<String>, BTreeSet<String>>::new();
@@ -104,7 +113,10 @@ pub fn is_code(path: &str) -> bool {
 }
 
 pub fn unix_lines(bytes: Vec<u8>) -> Vec<u8> {
-    String::from_utf8(bytes).map_or_else(|binary| binary.into_bytes(), |text| text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into_bytes())
+    String::from_utf8(bytes).map_or_else(
+        |binary| binary.into_bytes(),
+        |text| text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into_bytes(),
+    )
 }
 
 /// 128 bits of SHA-256 would let an author prepare two versions with one fingerprint, so all 256 are kept.
@@ -129,23 +141,33 @@ struct Mentions {
 
 impl Mentions {
     fn of(path: &str, bytes: &[u8]) -> Self {
-        let tokens = std::str::from_utf8(bytes).ok().filter(|_| path.ends_with(".rs")).and_then(|text| text.parse().ok());
+        let tokens =
+            std::str::from_utf8(bytes).ok().filter(|_| path.ends_with(".rs")).and_then(|text| text.parse().ok());
         let mut words = Vec::new();
         flatten(tokens.unwrap_or_default(), &mut words);
         let word = |at: usize| words.get(at).map_or("", String::as_str);
         let has = |wanted: &str| words.iter().any(|word| word == wanted);
-        let is_defined_here = |name: &str| words.windows(2).any(|pair| ["struct", "enum"].contains(&&*pair[0]) && pair[1] == name);
+        let is_defined_here =
+            |name: &str| words.windows(2).any(|pair| ["struct", "enum"].contains(&&*pair[0]) && pair[1] == name);
         let mut mentions = Self { extends_others: has("macro_export") || has("no_mangle"), ..Self::default() };
         for at in 0..words.len() {
             match (word(at), word(at + 1)) {
                 ("include" | "include_str" | "include_bytes", "!") | ("path", "=") => {
-                    let literals = words[at..].iter().take(12).filter_map(|word| syn::parse_str::<syn::LitStr>(word).ok());
+                    let literals =
+                        words[at..].iter().take(12).filter_map(|word| syn::parse_str::<syn::LitStr>(word).ok());
                     // The second reading is that of `concat!(env!("CARGO_MANIFEST_DIR"), "/file")`.
-                    mentions.included.extend(literals.flat_map(|file| [beside(path, &file.value()), beside("", file.value().trim_start_matches('/'))]).filter(|file| !file.starts_with('/')));
+                    mentions.included.extend(
+                        literals
+                            .flat_map(|file| {
+                                [beside(path, &file.value()), beside("", file.value().trim_start_matches('/'))]
+                            })
+                            .filter(|file| !file.starts_with('/')),
+                    );
                 }
                 // `impl Trait` as a type follows one of these.
                 ("impl", _) if at == 0 || ![":", ">", "(", "<", ",", "&", "=", "mut"].contains(&word(at - 1)) => {
-                    let head: Vec<&String> = words[at..].iter().take_while(|word| *word != "{" && *word != "where").collect();
+                    let head: Vec<&String> =
+                        words[at..].iter().take_while(|word| *word != "{" && *word != "where").collect();
                     let target = head.iter().rposition(|word| *word == "for").map_or(&head[1..], |at| &head[at + 1..]);
                     mentions.extends_others |= !target.iter().any(|name| is_defined_here(name));
                 }

@@ -26,19 +26,47 @@ pub enum Effect {
 const PATHS: [(Effect, &[&str]); 5] = [
     (Effect::Process, &["process::Command", "duct::", "xshell::", "subprocess::"]),
     (Effect::DeletesFiles, &["fs::remove_"]),
-    (Effect::WritesFiles, &[
-        "fs::write", "fs::create_dir", "fs::rename", "fs::copy", "fs::hard_link", "fs::set_permissions", "fs::File::create",
-    ]),
-    (Effect::Network, &[
-        "net::Tcp", "net::Udp", "net::Unix", "net::lookup_host", "reqwest::", "ureq::", "hyper::", "isahc::", "curl::",
-        "tonic::", "tungstenite::", "lettre::",
-    ]),
+    (
+        Effect::WritesFiles,
+        &[
+            "fs::write",
+            "fs::create_dir",
+            "fs::rename",
+            "fs::copy",
+            "fs::hard_link",
+            "fs::set_permissions",
+            "fs::File::create",
+        ],
+    ),
+    (
+        Effect::Network,
+        &[
+            "net::Tcp",
+            "net::Udp",
+            "net::Unix",
+            "net::lookup_host",
+            "reqwest::",
+            "ureq::",
+            "hyper::",
+            "isahc::",
+            "curl::",
+            "tonic::",
+            "tungstenite::",
+            "lettre::",
+        ],
+    ),
     (Effect::Environment, &["env::var", "env::args", "env::set_var", "dotenvy::"]),
 ];
 
 static SQL: LazyLock<Regex> = LazyLock::new(|| {
-    let write = r"insert\s+(?:or\s+\w+\s+)?into|delete\s+from|update\s+\S+\s+set|(?:drop|alter|create|truncate)\s+table";
-    Regex::new(&format!(r"(?is)^\s*(?:(?<write>{write})|select\s.*\sfrom|(?-i:WHERE|AND|ORDER BY|PRAGMA))\s").replace(r"\s", r"[ \t\r\n]").replace(r"\w", "[a-z]")).expect("the pattern is valid")
+    let write =
+        r"insert\s+(?:or\s+\w+\s+)?into|delete\s+from|update\s+\S+\s+set|(?:drop|alter|create|truncate)\s+table";
+    Regex::new(
+        &format!(r"(?is)^\s*(?:(?<write>{write})|select\s.*\sfrom|(?-i:WHERE|AND|ORDER BY|PRAGMA))\s")
+            .replace(r"\s", r"[ \t\r\n]")
+            .replace(r"\w", "[a-z]"),
+    )
+    .expect("the pattern is valid")
 });
 
 /// One function, or a file's items outside any.
@@ -66,7 +94,8 @@ pub fn read(source: &str) -> syn::Result<Reading> {
     let file = syn::parse_file(source)?;
     let mut imports = Imports::default();
     imports.visit_file(&file);
-    let mut reader = Reader { imports, reading: Reading::default(), current: Function::default(), arguments: HashSet::new() };
+    let mut reader =
+        Reader { imports, reading: Reading::default(), current: Function::default(), arguments: HashSet::new() };
     reader.visit_file(&file);
     reader.reading.functions.push(reader.current);
     Ok(reader.reading)
@@ -84,7 +113,11 @@ impl Visit<'_> for Imports {
         let prefix = self.prefix.clone();
         let mut import = |name: &syn::Ident, alias: &syn::Ident| {
             let path = format!("{prefix}{name}").trim_end_matches("::self").to_owned();
-            let alias = if alias == "self" { path.rsplit("::").next().unwrap_or_default().to_owned() } else { alias.to_string() };
+            let alias = if alias == "self" {
+                path.rsplit("::").next().unwrap_or_default().to_owned()
+            } else {
+                alias.to_string()
+            };
             self.names.insert(alias, path);
         };
         match tree {
@@ -133,7 +166,9 @@ impl Reader {
 
 impl Visit<'_> for Reader {
     fn visit_item_mod(&mut self, module: &syn::ItemMod) {
-        let is_test = |attribute: &syn::Attribute| attribute.path().is_ident("cfg") && attribute.parse_args::<syn::Ident>().is_ok_and(|flag| flag == "test");
+        let is_test = |attribute: &syn::Attribute| {
+            attribute.path().is_ident("cfg") && attribute.parse_args::<syn::Ident>().is_ok_and(|flag| flag == "test")
+        };
         if !module.attrs.iter().any(is_test) {
             visit::visit_item_mod(self, module);
         }
@@ -149,7 +184,8 @@ impl Visit<'_> for Reader {
         self.visit_signature(&function.sig);
         self.function(&function.sig.ident, &function.block);
         if let (true, Some(read)) = (is_handler, self.reading.functions.last()) {
-            self.reading.is_stub = function.block.stmts.len() == 1 && read.calls.iter().map(|(name, _)| name).eq(["Err", "not_implemented"]);
+            self.reading.is_stub = function.block.stmts.len() == 1
+                && read.calls.iter().map(|(name, _)| name).eq(["Err", "not_implemented"]);
         }
     }
 
@@ -171,10 +207,20 @@ impl Visit<'_> for Reader {
             segments[0].clone_from(imported);
         }
         let written = segments.join("::");
-        let candidates: Vec<String> = self.imports.globs.iter().map(|glob| format!("::{glob}{written}")).chain([format!("::{written}")]).collect();
+        let candidates: Vec<String> = self
+            .imports
+            .globs
+            .iter()
+            .map(|glob| format!("::{glob}{written}"))
+            .chain([format!("::{written}")])
+            .collect();
         let gives_away = |start: &&str| {
             // Through a glob, only an exact module counts: a crate's name would match every local variable.
-            candidates.iter().rev().take(if start.ends_with("::") { 1 } else { usize::MAX }).any(|path| path.contains(&format!("::{start}")))
+            candidates
+                .iter()
+                .rev()
+                .take(if start.ends_with("::") { 1 } else { usize::MAX })
+                .any(|path| path.contains(&format!("::{start}")))
         };
         if let Some((effect, _)) = PATHS.iter().find(|(_, starts)| starts.iter().any(gives_away)) {
             self.note(*effect, path);
@@ -183,7 +229,9 @@ impl Visit<'_> for Reader {
 
     fn visit_expr_call(&mut self, call: &syn::ExprCall) {
         if let Expr::Path(path) = &*call.func {
-            self.current.calls.extend(path.path.segments.last().map(|last| (last.ident.to_string(), last.ident.span().start().line)));
+            self.current
+                .calls
+                .extend(path.path.segments.last().map(|last| (last.ident.to_string(), last.ident.span().start().line)));
         }
         self.reading.passes_arguments |= call.args.iter().any(|argument| self.is_arguments(argument));
         visit::visit_expr_call(self, call);
@@ -196,7 +244,8 @@ impl Visit<'_> for Reader {
             self.note(Effect::WritesFiles, &call.method);
         }
         let mut words = command_words(call);
-        let is_script_flag = |word: &Expr| text_of(word).is_some_and(|flag| ["-c", "-lc", "/C", "/c", "-Command"].contains(&&*flag));
+        let is_script_flag =
+            |word: &Expr| text_of(word).is_some_and(|flag| ["-c", "-lc", "/C", "/c", "-Command"].contains(&&*flag));
         let own = words.split_off(words.len().saturating_sub(own_words(call).len() + 1));
         if own.windows(2).any(|pair| is_script_flag(pair[0]) && text_of(pair[1]).is_none()) {
             self.note(Effect::FormatsShell, &call.method);
@@ -207,7 +256,10 @@ impl Visit<'_> for Reader {
     }
 
     fn visit_expr_binary(&mut self, sum: &syn::ExprBinary) {
-        if matches!(sum.op, syn::BinOp::Add(_)) && text_of(&sum.left).is_some_and(|text| SQL.is_match(&text)) && text_of(&sum.right).is_none() {
+        if matches!(sum.op, syn::BinOp::Add(_))
+            && text_of(&sum.left).is_some_and(|text| SQL.is_match(&text))
+            && text_of(&sum.right).is_none()
+        {
             self.note(Effect::FormatsSql, &sum.op);
         }
         visit::visit_expr_binary(self, sum);
@@ -240,7 +292,10 @@ impl Visit<'_> for Reader {
         let Ok(inputs) = call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated) else {
             return self.loose_tokens(call.tokens.clone());
         };
-        let formats = call.path.segments.last().is_some_and(|last| ["format", "format_args", "write", "writeln"].iter().any(|name| last.ident == name));
+        let formats =
+            call.path.segments.last().is_some_and(|last| {
+                ["format", "format_args", "write", "writeln"].iter().any(|name| last.ident == name)
+            });
         let template = inputs.iter().find_map(text_of).unwrap_or_default();
         if formats && SQL.is_match(&template) && template.replace("{{", "").contains('{') {
             self.note(Effect::FormatsSql, &call.path);
@@ -292,7 +347,9 @@ fn text_of(expression: &Expr) -> Option<String> {
         Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) => Some(text.value()),
         Expr::Reference(inner) => text_of(&inner.expr),
         Expr::MethodCall(call) if call.args.is_empty() => text_of(&call.receiver),
-        Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if path.path.segments.iter().any(|each| each.ident == "String")) => text_of(call.args.first()?),
+        Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if path.path.segments.iter().any(|each| each.ident == "String")) => {
+            text_of(call.args.first()?)
+        }
         _ => None,
     }
 }

@@ -54,7 +54,8 @@ impl<'a> History<'a> {
         signed.commit.iter().chain(signings).find_map(|commit| {
             let past = self.known.entry(commit.clone()).or_insert_with(|| past(review, commit)).as_ref()?;
             let item = past.model.find(&entry.item.id()).ok()?;
-            (fingerprints(&past.model, item, &past.code) == signed.fingerprints).then(|| compare(review, entry.item, past, item))
+            (fingerprints(&past.model, item, &past.code) == signed.fingerprints)
+                .then(|| compare(review, entry.item, past, item))
         })
     }
 }
@@ -79,7 +80,14 @@ fn past(review: &Review, commit: &str) -> Option<Past> {
 
 fn compare(review: &Review, now: &Item, past: &Past, then: &Item) -> Since {
     let difference = |what: &str, old: &str, new: &str| {
-        let lines = || TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(old, new).unified_diff().context_radius(2).to_string();
+        let lines = || {
+            TextDiff::configure()
+                .timeout(std::time::Duration::from_secs(1))
+                .diff_lines(old, new)
+                .unified_diff()
+                .context_radius(2)
+                .to_string()
+        };
         (old != new).then(|| Difference { what: what.into(), lines: lines() })
     };
     let files = |old: &BTreeSet<String>, new: &BTreeSet<String>| -> Vec<Difference> {
@@ -88,5 +96,8 @@ fn compare(review: &Review, now: &Item, past: &Past, then: &Item) -> Since {
     let yaml = |model, item| crate::spec::print::yaml(&in_effect(model, item)).unwrap_or_default();
     let declaration = difference("declaration", &yaml(&past.model, then), &yaml(review.model, now));
     let handler = files(&past.code.handler_files(then), &review.code.handler_files(now));
-    Since { own: declaration.into_iter().chain(handler).collect(), shared: files(&past.code.shared, &review.code.shared) }
+    Since {
+        own: declaration.into_iter().chain(handler).collect(),
+        shared: files(&past.code.shared, &review.code.shared),
+    }
 }

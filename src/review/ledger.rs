@@ -14,7 +14,8 @@ use crate::spec::folder::Folder;
 
 pub const LEDGER_FILE: &str = "reviews.toml";
 const FORMAT: i64 = 1;
-const NEW_LEDGER: &str = "# Sign-offs, written by `mcpgen review approve`. An empty table is not signed yet.\nformat = 1\n";
+const NEW_LEDGER: &str =
+    "# Sign-offs, written by `mcpgen review approve`. An empty table is not signed yet.\nformat = 1\n";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprints {
@@ -35,11 +36,16 @@ pub struct SignOff {
 fn document(folder: &Folder) -> Result<DocumentMut> {
     let label = folder.label(LEDGER_FILE);
     let text = if folder.path.join(LEDGER_FILE).exists() { folder.read_text(LEDGER_FILE)? } else { NEW_LEDGER.into() };
-    ensure!(!text.contains("\n<<<<<<< "), "{label} has a merge conflict; keep either side, and `mcpgen review` shows what still needs a sign-off");
+    ensure!(
+        !text.contains("\n<<<<<<< "),
+        "{label} has a merge conflict; keep either side, and `mcpgen review` shows what still needs a sign-off"
+    );
     let document: DocumentMut = text.parse().with_context(|| format!("cannot read {label}"))?;
     match document.get("format").map(Item::as_integer) {
         None | Some(Some(FORMAT)) => Ok(document),
-        Some(Some(newer @ 2..)) => bail!("{label} is in format {newer}, and this mcpgen reads formats up to {FORMAT}; install a newer mcpgen"),
+        Some(Some(newer @ 2..)) => {
+            bail!("{label} is in format {newer}, and this mcpgen reads formats up to {FORMAT}; install a newer mcpgen")
+        }
         Some(_) => bail!("`format` in {label} must be {FORMAT}"),
     }
 }
@@ -47,10 +53,14 @@ fn document(folder: &Folder) -> Result<DocumentMut> {
 /// The sign-offs by `KIND:NAME`.
 pub fn read(folder: &Folder) -> Result<HashMap<String, SignOff>> {
     let document = document(folder)?;
-    let tables = document.iter().filter_map(|(id, item)| Some((id, item.as_table().filter(|table| !table.is_empty())?)));
+    let tables =
+        document.iter().filter_map(|(id, item)| Some((id, item.as_table().filter(|table| !table.is_empty())?)));
     let sign_off = |(id, table): (&str, &Table)| {
         let read = toml_edit::de::from_document(DocumentMut::from(table.clone()));
-        Ok((id.to_owned(), read.with_context(|| format!("cannot read the sign-off of {id} in {}", folder.label(LEDGER_FILE)))?))
+        Ok((
+            id.to_owned(),
+            read.with_context(|| format!("cannot read the sign-off of {id} in {}", folder.label(LEDGER_FILE)))?,
+        ))
     };
     tables.map(sign_off).collect()
 }
@@ -60,7 +70,11 @@ pub fn write(folder: &Folder, declared: BTreeSet<String>, signed: &HashMap<Strin
     let mut document = document(folder)?;
     document.retain(|id, item| !item.is_table() || declared.contains(id));
     for (position, id) in (1..).zip(&declared) {
-        let table = document.entry(id).or_insert(toml_edit::table()).as_table_mut().with_context(|| format!("`{id}` in {LEDGER_FILE} is not a table"))?;
+        let table = document
+            .entry(id)
+            .or_insert(toml_edit::table())
+            .as_table_mut()
+            .with_context(|| format!("`{id}` in {LEDGER_FILE} is not a table"))?;
         table.set_position(Some(position));
         if let Some(sign_off) = signed.get(id) {
             table.remove("commit");

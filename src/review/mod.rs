@@ -67,7 +67,13 @@ impl<'a> Review<'a> {
         let observer = observations::Observer::new(&code, model);
         let entries = model.items.iter().enumerate().map(|(index, item)| {
             let (is_stub, observations) = observer.observe(index, item);
-            Entry { item, now: fingerprints(model, item, &code), signed: signed.remove(&item.id()), is_stub, observations }
+            Entry {
+                item,
+                now: fingerprints(model, item, &code),
+                signed: signed.remove(&item.id()),
+                is_stub,
+                observations,
+            }
         });
         let entries = entries.collect();
         drop(observer);
@@ -79,7 +85,12 @@ impl<'a> Review<'a> {
         let commit = self.project.folder.git_text(&["rev-parse", "--verify", "--quiet", "HEAD"]).ok();
         let chosen: std::collections::HashSet<String> = items.iter().map(|item| item.id()).collect();
         let due = self.entries.iter().filter(|entry| !entry.is_approved() && chosen.contains(&entry.item.id()));
-        let sign = |entry: &Entry| (entry.item.id(), SignOff { reviewer: reviewer.into(), commit: commit.clone(), fingerprints: entry.now.clone() });
+        let sign = |entry: &Entry| {
+            (
+                entry.item.id(),
+                SignOff { reviewer: reviewer.into(), commit: commit.clone(), fingerprints: entry.now.clone() },
+            )
+        };
         let signed: HashMap<String, SignOff> = due.map(sign).collect();
         ledger::write(&self.project.folder, self.model.items.iter().map(Item::id).collect(), &signed)?;
         Ok(self.model.items.iter().map(Item::id).filter(|id| signed.contains_key(id)).collect())

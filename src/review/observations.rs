@@ -33,10 +33,16 @@ pub struct Observer<'a> {
 impl<'a> Observer<'a> {
     pub fn new(code: &'a Code, model: &Model) -> Self {
         let files = code.sources.keys().filter(|path| path.ends_with(".rs"));
-        let readings: HashMap<_, _> = files.map(|path| (path.as_str(), effects::read(&code.text(path)).map_err(|error| error.span().start().line))).collect();
+        let readings: HashMap<_, _> = files
+            .map(|path| (path.as_str(), effects::read(&code.text(path)).map_err(|error| error.span().start().line)))
+            .collect();
         let mut helpers = HashMap::<String, Vec<_>>::new();
         for path in &code.shared {
-            let functions = readings.get(path.as_str()).and_then(|reading| reading.as_ref().ok()).into_iter().flat_map(|reading| &reading.functions);
+            let functions = readings
+                .get(path.as_str())
+                .and_then(|reading| reading.as_ref().ok())
+                .into_iter()
+                .flat_map(|reading| &reading.functions);
             for (index, function) in functions.enumerate().filter(|(_, function)| !COMMON.contains(&&*function.name)) {
                 helpers.entry(function.name.clone()).or_default().push((path.as_str(), index));
             }
@@ -50,25 +56,45 @@ impl<'a> Observer<'a> {
         let mut seen = BTreeMap::new();
         for file in self.code.handler_files(item) {
             match self.readings.get(file.as_str()) {
-                Some(Ok(reading)) => reading.functions.iter().for_each(|function| self.effects(function, &file, &mut seen)),
-                Some(Err(line)) => observations.push(Observation { text: "is not valid Rust, so it was not read".into(), file, line: *line, flagged: true }),
+                Some(Ok(reading)) => {
+                    reading.functions.iter().for_each(|function| self.effects(function, &file, &mut seen))
+                }
+                Some(Err(line)) => observations.push(Observation {
+                    text: "is not valid Rust, so it was not read".into(),
+                    file,
+                    line: *line,
+                    flagged: true,
+                }),
                 None => {}
             }
         }
         for ((effect, file, line), via) in seen {
             let contradiction = contradiction(effect, item);
             let flagged = contradiction.is_some() || matches!(effect, Effect::FormatsShell | Effect::FormatsSql);
-            let text = format!("{}{via}{}", in_words(effect), contradiction.map_or(String::new(), |claim| format!(", but {claim}")));
+            let text = format!(
+                "{}{via}{}",
+                in_words(effect),
+                contradiction.map_or(String::new(), |claim| format!(", but {claim}"))
+            );
             observations.push(Observation { text, file, line, flagged });
         }
         let main = item.handler_paths().into_iter().next().filter(|_| item.has_handler());
-        let Some((file, Ok(reading))) = main.as_ref().and_then(|file| Some((file, self.readings.get(file.as_str())?))) else {
+        let Some((file, Ok(reading))) = main.as_ref().and_then(|file| Some((file, self.readings.get(file.as_str())?)))
+        else {
             return (main.is_some_and(|file| !self.code.sources.contains_key(&file)), observations);
         };
-        let arguments = self.types.items[index].iter().filter(|definition| definition.name == "Args" && !reading.is_stub && !reading.passes_arguments);
-        let fields = arguments.flat_map(|definition| if let Body::Struct(fields) = &definition.body { &fields.named[..] } else { &[] });
+        let arguments = self.types.items[index]
+            .iter()
+            .filter(|definition| definition.name == "Args" && !reading.is_stub && !reading.passes_arguments);
+        let fields = arguments
+            .flat_map(|definition| if let Body::Struct(fields) = &definition.body { &fields.named[..] } else { &[] });
         for field in fields.filter(|field| !reading.fields.contains(&field.name)) {
-            observations.push(Observation { text: format!("ignores the argument `{}`", field.key), file: file.clone(), line: 0, flagged: true });
+            observations.push(Observation {
+                text: format!("ignores the argument `{}`", field.key),
+                file: file.clone(),
+                line: 0,
+                flagged: true,
+            });
         }
         observations.sort_by_key(|observation| !observation.flagged);
         (reading.is_stub, observations)
@@ -83,7 +109,8 @@ impl<'a> Observer<'a> {
                 for (path, index) in self.helpers.get(next).filter(|_| visited.insert(next)).into_iter().flatten() {
                     let Ok(Reading { functions, .. }) = &self.readings[path] else { continue };
                     for (effect, there) in &functions[*index].effects {
-                        seen.entry((*effect, file.to_owned(), *line)).or_insert_with(|| format!(" (through `{name}`, at {path}:{there})"));
+                        seen.entry((*effect, file.to_owned(), *line))
+                            .or_insert_with(|| format!(" (through `{name}`, at {path}:{there})"));
                     }
                     pending.extend(functions[*index].calls.iter().map(|(name, _)| name));
                 }
@@ -111,7 +138,9 @@ fn contradiction(effect: Effect, item: &Item) -> Option<&'static str> {
     match effect {
         _ if writes && item.kind() != Kind::Tool => Some("only tools should change anything"),
         _ if writes && item.declaration.read_only => Some("the tool claims readOnlyHint: true"),
-        Effect::DeletesFiles if item.hint("destructiveHint") == Some(false) => Some("the tool claims destructiveHint: false"),
+        Effect::DeletesFiles if item.hint("destructiveHint") == Some(false) => {
+            Some("the tool claims destructiveHint: false")
+        }
         Effect::Network if item.hint("openWorldHint") == Some(false) => Some("the tool claims openWorldHint: false"),
         _ => None,
     }

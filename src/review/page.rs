@@ -56,7 +56,8 @@ struct Listing {
 pub fn render(review: &Review) -> Result<String> {
     let mut history = History::new(review);
     let mut shared_changes = Vec::new();
-    let mut cards: Vec<Card> = review.entries.iter().map(|entry| card(review, entry, &mut history, &mut shared_changes)).collect();
+    let mut cards: Vec<Card> =
+        review.entries.iter().map(|entry| card(review, entry, &mut history, &mut shared_changes)).collect();
     cards.sort_by_key(|card| std::cmp::Reverse(card.risk));
     let script = templates::text("review/page.js");
     let page = Page {
@@ -76,15 +77,30 @@ pub fn render(review: &Review) -> Result<String> {
     templates::render("review/page.html", &page)
 }
 
-fn card<'a>(review: &Review, entry: &'a Entry, history: &mut History, shared_changes: &mut Vec<Difference>) -> Card<'a> {
+fn card<'a>(
+    review: &Review,
+    entry: &'a Entry,
+    history: &mut History,
+    shared_changes: &mut Vec<Difference>,
+) -> Card<'a> {
     let item = entry.item;
     let lints = lint::on(review.model, item, false);
-    let unsafe_lints = lints.iter().filter(|finding| lint::rule(finding.code).is_some_and(|rule| rule.group == Group::Safety)).count();
+    let unsafe_lints =
+        lints.iter().filter(|finding| lint::rule(finding.code).is_some_and(|rule| rule.group == Group::Safety)).count();
     let flagged = entry.observations.iter().filter(|observation| observation.flagged).count();
     let policy = &item.declaration.policy;
     let writes = item.kind() == Kind::Tool && !item.declaration.read_only;
     // Each weight outranks all that follow it.
-    let risks = [flagged + unsafe_lints > 0, item.may_destroy(), writes, writes && policy.scopes.is_empty() && !policy.confirm, !entry.observations.is_empty(), !policy.sanitize || !item.allow.is_empty(), !entry.is_approved(), item.has_handler()];
+    let risks = [
+        flagged + unsafe_lints > 0,
+        item.may_destroy(),
+        writes,
+        writes && policy.scopes.is_empty() && !policy.confirm,
+        !entry.observations.is_empty(),
+        !policy.sanitize || !item.allow.is_empty(),
+        !entry.is_approved(),
+        item.has_handler(),
+    ];
     let since = (entry.status() == "changed").then(|| history.since(entry)).flatten();
     for difference in since.iter().flat_map(|since| &since.shared) {
         if !shared_changes.contains(difference) {
@@ -97,11 +113,22 @@ fn card<'a>(review: &Review, entry: &'a Entry, history: &mut History, shared_cha
         reviewer: entry.signed.as_ref().map_or("", |signed| &signed.reviewer),
         changed: entry.changed().join(", "),
         changes: since.map(|since| since.own).unwrap_or_default(),
-        code: if !item.has_handler() { "fixed" } else if entry.is_stub { "stub" } else { "written" },
+        code: if !item.has_handler() {
+            "fixed"
+        } else if entry.is_stub {
+            "stub"
+        } else {
+            "written"
+        },
         observations: &entry.observations,
         findings: flagged + lints.len(),
         lints: lints.into_iter().map(|finding| Pair { name: finding.code.into(), value: finding.message }).collect(),
-        listings: review.code.handler_files(item).iter().map(|path| listing(review, path, &entry.observations)).collect(),
+        listings: review
+            .code
+            .handler_files(item)
+            .iter()
+            .map(|path| listing(review, path, &entry.observations))
+            .collect(),
         risk: risks.into_iter().fold(0, |risk, present| risk * 2 + usize::from(present)),
     }
 }

@@ -4,8 +4,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use rmcp::model::LoggingLevel as LogLevel;
-use rmcp::model::{ClientCapabilities, LoggingMessageNotificationParam, ProgressNotificationParam};
+use rmcp::model::{ClientCapabilities, LoggingLevel, LoggingMessageNotificationParam, ProgressNotificationParam};
 use rmcp::service::{RequestContext, RoleServer};
 
 use crate::runtime::ask::Dialogue;
@@ -49,6 +48,14 @@ impl<S> std::ops::Deref for Context<S> {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LogLevel {
+    Debug,
+    Info,
+    Warning,
+    Error,
+}
+
 /// One request in progress.
 pub struct Call {
     pub(crate) state: AnyState,
@@ -56,7 +63,7 @@ pub struct Call {
     pub(crate) request: RequestContext<RoleServer>,
     pub(crate) updates: Updates,
     /// The level that an older client set for its whole session.
-    pub(crate) session_log_level: Option<LogLevel>,
+    pub(crate) session_log_level: Option<LoggingLevel>,
     pub(crate) dialogue: Mutex<Dialogue>,
     pub(crate) attachments: Mutex<Vec<Content>>,
 }
@@ -78,6 +85,12 @@ impl Call {
 
     /// Sends the client a log message, if it asked for this level. The server's own log is `tracing`.
     pub async fn log(&self, level: LogLevel, message: &str) {
+        let level = match level {
+            LogLevel::Debug => LoggingLevel::Debug,
+            LogLevel::Info => LoggingLevel::Info,
+            LogLevel::Warning => LoggingLevel::Warning,
+            LogLevel::Error => LoggingLevel::Error,
+        };
         let wanted = self.request.meta.log_level().or(self.session_log_level);
         if wanted.is_some_and(|least| level as u8 >= least as u8) {
             let message = LoggingMessageNotificationParam::new(level, visible(message).into());

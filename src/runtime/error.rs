@@ -111,7 +111,9 @@ impl fmt::Display for HandlerError {
         match &*self.0 {
             Failure::Message(text) => out.write_str(text),
             Failure::NotFound => out.write_str("Not found."),
-            Failure::NotImplemented(reason) => out.write_str(format!("This handler is not implemented yet. {reason}").trim_end()),
+            Failure::NotImplemented(reason) => {
+                out.write_str(format!("This handler is not implemented yet. {reason}").trim_end())
+            }
             Failure::Internal(_) => out.write_str("Internal error."),
             Failure::Masked(reference) => write!(out, "Internal error. Reference: {reference}"),
             Failure::InvalidArguments(faults) => write!(out, "Invalid arguments:{faults}"),

@@ -53,9 +53,7 @@ pub use self::caller::Caller;
 pub use self::client::{Client, RpcError, ToolResult};
 pub use self::completion::Partial;
 pub use self::content::{Content, Contents, Message, Output, Reply};
-#[expect(deprecated, reason = "clients still ask for log messages")]
-pub use self::context::LogLevel;
-pub use self::context::{Call, Context};
+pub use self::context::{Call, Context, LogLevel};
 pub use self::error::{BoxError, HandlerError, PromptError, ResourceError, ToolError};
 pub use self::options::Options;
 #[doc(hidden)]

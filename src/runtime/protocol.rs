@@ -13,7 +13,7 @@ use tokio::sync::broadcast::Receiver;
 use crate::runtime::caller::Caller;
 use crate::runtime::catalog::Catalog;
 use crate::runtime::completion::Partial;
-use crate::runtime::context::{Call, LogLevel, lock};
+use crate::runtime::context::{Call, lock};
 use crate::runtime::declaration::{Identity, Kind};
 use crate::runtime::engine::{Engine, Round};
 use crate::runtime::entry::CHECKED;
@@ -30,7 +30,7 @@ pub struct Connection {
     engine: Arc<Engine>,
     /// Who opened the connection. In an HTTP session each request brings its own, newer token.
     caller: Arc<Caller>,
-    log_level: Mutex<Option<LogLevel>>,
+    log_level: Mutex<Option<LoggingLevel>>,
     subscriptions: subscriptions::Session,
     /// Opened before rmcp acknowledges a subscription, so that no update falls in between.
     acknowledged: Mutex<VecDeque<Receiver<Update>>>,

@@ -79,7 +79,10 @@ impl<S: Send + Sync + 'static> Route<S> {
     /// A route that answers from the checked arguments as JSON, with no generated types.
     pub fn untyped(declaration: &str, answer: fn(&Entry, Value) -> Result<Output, HandlerError>) -> Self {
         let entry = Entry::parse(declaration);
-        Self::with(declaration, Some(Box::new(move |_, arguments| Ok(Box::pin(std::future::ready(answer(&entry, arguments)))))))
+        Self::with(
+            declaration,
+            Some(Box::new(move |_, arguments| Ok(Box::pin(std::future::ready(answer(&entry, arguments)))))),
+        )
     }
 
     pub fn completed_by<F>(mut self, completer: fn(Context<S>, Partial) -> F) -> Self

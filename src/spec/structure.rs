@@ -102,16 +102,13 @@ fn report(error: &ValidationError, root: &Spot, findings: &mut Diagnostics) -> V
             let found_kind = jsonschema::JsonType::from(found).to_string();
             let message = format!("{subject} must be {}, not {}", in_words(wanted), in_words(&found_kind));
             let finding = findings.error("wrong-type", spot.place(), message);
-            match wanted {
-                "boolean" => drop(finding.help("write `true` or `false`")),
-                "string" if found.is_object() => {
-                    drop(finding.help("put text that starts with `{` or holds `: ` in quotes"))
-                }
-                "array" => {
-                    drop(finding.help("write each entry on a line that starts with `- `, or all of them inside `[…]`"))
-                }
-                _ => {}
-            }
+            let help = match wanted {
+                "boolean" => Some("write `true` or `false`"),
+                "string" if found.is_object() => Some("put text that starts with `{` or holds `: ` in quotes"),
+                "array" => Some("write each entry on a line that starts with `- `, or all of them inside `[…]`"),
+                _ => None,
+            };
+            finding.help = help.map(Into::into);
         }
         Kind::Enum { options } if found.is_string() => {
             let choices = one_or_many(options).iter().filter_map(Value::as_str);
@@ -119,7 +116,9 @@ fn report(error: &ValidationError, root: &Spot, findings: &mut Diagnostics) -> V
                 .error("wrong-value", spot.place(), format!("{subject} cannot be {found}"))
                 .suggest(found.as_str().unwrap_or_default(), choices);
         }
-        _ => drop(findings.error("wrong-value", spot.place(), error.masked_with(subject).to_string())),
+        _ => {
+            findings.error("wrong-value", spot.place(), error.masked_with(subject).to_string());
+        }
     }
     let is_optional = one_or_many(&rule["type"]).contains(&json!("null"));
     vec![if is_optional { Repair::Remove(pointer.into()) } else { Repair::Set(pointer.into(), placeholder(rule)) }]

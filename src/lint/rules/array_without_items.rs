@@ -1,5 +1,5 @@
-use crate::model::schema::has_type;
 use crate::lint::{Group, Report, Rule, Subject};
+use crate::model::schema::has_type;
 
 pub const RULE: Rule = Rule {
     name: "array-without-items",
@@ -10,7 +10,8 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    for node in subject.tool_input().filter(|node| has_type(node.schema, "array") && node.schema.get("items").is_none()) {
+    for node in subject.tool_input().filter(|node| has_type(node.schema, "array") && node.schema.get("items").is_none())
+    {
         report.add(subject.input().place(node, ""), "an array without `items` is refused by VS Code");
     }
 }

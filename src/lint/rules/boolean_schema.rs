@@ -10,7 +10,15 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    for node in subject.tool_input().filter(|node| node.schema.is_boolean() && !["/additionalProperties", "/unevaluatedProperties", "/additionalItems", "/unevaluatedItems"].iter().any(|usual| node.pointer.ends_with(usual))) {
-        report.add(subject.input().place(node, ""), "a boolean in place of a schema fails in clients that expect an object");
+    for node in subject.tool_input().filter(|node| {
+        node.schema.is_boolean()
+            && !["/additionalProperties", "/unevaluatedProperties", "/additionalItems", "/unevaluatedItems"]
+                .iter()
+                .any(|usual| node.pointer.ends_with(usual))
+    }) {
+        report.add(
+            subject.input().place(node, ""),
+            "a boolean in place of a schema fails in clients that expect an object",
+        );
     }
 }

@@ -2,9 +2,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::lint::{Group, Report, Rule, Subject};
 use crate::model::schema::has_type;
 use crate::runtime::schema::document::branches;
-use crate::lint::{Group, Report, Rule, Subject};
 
 pub const RULE: Rule = Rule {
     name: "choices-in-prose",
@@ -17,8 +17,9 @@ pub const RULE: Rule = Rule {
 
 static CHOICES: LazyLock<Regex> = LazyLock::new(|| {
     super::pattern(concat!(
-        r"\b(?:one of|either|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?|options:|must be)",
+        r"\b(?:one of|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?|options:|must be)",
         r#":? ?[(\[]?['`"]?[\w-]+['`"]?(?:,| or| \|) "#,
+        r#"|(?:[:(]|\beither|\bcan be) ?(?:['`"][\w-]+['`"],? )+(?:or )?['`"][\w-]+['`"]"#,
     ))
 });
 
@@ -31,11 +32,18 @@ static OPEN_ENDED: LazyLock<Regex> = LazyLock::new(|| {
 fn check(subject: &Subject, report: &mut Report) {
     for (name, node) in subject.properties() {
         let is_free_text = |schema: &serde_json::Value| {
-            has_type(schema, "string") && ["enum", "const", "pattern", "oneOf", "anyOf"].iter().all(|keyword| schema.get(keyword).is_none())
+            has_type(schema, "string")
+                && ["enum", "const", "pattern", "oneOf", "anyOf"].iter().all(|keyword| schema.get(keyword).is_none())
         };
         let text = node.schema["description"].as_str().unwrap_or_default();
-        if std::iter::once(node.schema).chain(branches(node.schema)).any(is_free_text) && CHOICES.is_match(text) && !OPEN_ENDED.is_match(text) {
-            report.add(subject.input().place(node, "description"), format!("`{name}` lists its choices in prose, but takes any string"));
+        if std::iter::once(node.schema).chain(branches(node.schema)).any(is_free_text)
+            && CHOICES.is_match(text)
+            && !OPEN_ENDED.is_match(text)
+        {
+            report.add(
+                subject.input().place(node, "description"),
+                format!("`{name}` lists its choices in prose, but takes any string"),
+            );
         }
     }
 }

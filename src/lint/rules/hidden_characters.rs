@@ -1,5 +1,5 @@
-use crate::model::hidden::first_hidden;
 use crate::lint::{Group, Report, Rule, Subject};
+use crate::model::hidden::first_hidden;
 
 pub const RULE: Rule = Rule {
     name: "hidden-characters",

@@ -26,7 +26,10 @@ static INSTRUCTION: LazyLock<Regex> = LazyLock::new(|| {
 fn check(subject: &Subject, report: &mut Report) {
     for text in subject.published_texts().into_iter().chain(subject.fixed_texts()) {
         if let Some(found) = INSTRUCTION.find(text.text) {
-            report.add(text.place(), format!("\"{}\" reads like an instruction that is hidden from the person", found.as_str()));
+            report.add(
+                text.place(),
+                format!("\"{}\" reads like an instruction that is hidden from the person", found.as_str()),
+            );
         }
     }
 }

@@ -1,8 +1,8 @@
 use std::collections::HashSet;
 
+use crate::lint::{Group, Report, Rule, Subject};
 use crate::model::schema::has_type;
 use crate::runtime::schema::document::pointer_keys;
-use crate::lint::{Group, Report, Rule, Subject};
 
 pub const RULE: Rule = Rule {
     name: "invalid-header",
@@ -21,10 +21,17 @@ fn check(subject: &Subject, report: &mut Report) {
         let fault = match () {
             () if axum::http::HeaderName::try_from(name).is_err() => "is not a header name",
             () if !seen.insert(name.to_lowercase()) => "is used twice",
-            () if !["string", "integer", "boolean"].iter().any(|kind| has_type(node.schema, kind)) => "is not on a string, integer or boolean",
-            () if pointer_keys(&node.pointer).step_by(2).any(|step| step != "properties") => "is not reached through `properties` alone",
+            () if !["string", "integer", "boolean"].iter().any(|kind| has_type(node.schema, kind)) => {
+                "is not on a string, integer or boolean"
+            }
+            () if pointer_keys(&node.pointer).step_by(2).any(|step| step != "properties") => {
+                "is not reached through `properties` alone"
+            }
             () => continue,
         };
-        report.add(subject.input().place(node, "x-mcp-header"), format!("{header} {fault}, so MCP clients over HTTP drop the tool"));
+        report.add(
+            subject.input().place(node, "x-mcp-header"),
+            format!("{header} {fault}, so MCP clients over HTTP drop the tool"),
+        );
     }
 }

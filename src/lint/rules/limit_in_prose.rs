@@ -2,9 +2,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::lint::{Group, Report, Rule, Subject};
 use crate::model::schema::has_type;
 use crate::runtime::schema::document::branches;
-use crate::lint::{Group, Report, Rule, Subject};
 
 pub const RULE: Rule = Rule {
     name: "limit-in-prose",
@@ -28,11 +28,16 @@ fn check(subject: &Subject, report: &mut Report) {
         let Some(found) = node.schema["description"].as_str().and_then(|text| LIMIT.captures(text)) else { continue };
         let unit = found.name("unit").map_or("", |unit| unit.as_str()).to_lowercase();
         let is_unbounded = |schema: &serde_json::Value| {
-            let lacks = |keywords: &[&str]| keywords.iter().chain(&["enum", "const"]).all(|keyword| schema.get(keyword).is_none());
+            let lacks = |keywords: &[&str]| {
+                keywords.iter().chain(&["enum", "const"]).all(|keyword| schema.get(keyword).is_none())
+            };
             match () {
                 () if unit.starts_with("char") => has_type(schema, "string") && lacks(&["maxLength", "pattern"]),
                 () if has_type(schema, "array") => lacks(&["maxItems"]),
-                () => (has_type(schema, "integer") || has_type(schema, "number")) && lacks(&["maximum", "exclusiveMaximum"]),
+                () => {
+                    (has_type(schema, "integer") || has_type(schema, "number"))
+                        && lacks(&["maximum", "exclusiveMaximum"])
+                }
             }
         };
         if std::iter::once(node.schema).chain(branches(node.schema)).any(is_unbounded) {

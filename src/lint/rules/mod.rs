@@ -74,7 +74,11 @@ pub static RULES: &[Rule] = &[
 
 /// A pattern over ASCII that ignores case. Without Unicode classes it compiles much sooner.
 fn pattern(source: &str) -> regex::Regex {
-    regex::RegexBuilder::new(source).case_insensitive(true).unicode(false).build().expect("each rule's test compiles its patterns")
+    regex::RegexBuilder::new(source)
+        .case_insensitive(true)
+        .unicode(false)
+        .build()
+        .expect("each rule's test compiles its patterns")
 }
 
 /// The hosts that refuse, as a phrase.

@@ -14,14 +14,15 @@ pub const RULE: Rule = Rule {
 };
 
 static BOUNDARY: LazyLock<Regex> = LazyLock::new(|| {
-    super::pattern(concat!(
-        r"\b(?:not|never|cannot|only|instead|rather than|except|without)\b|n't\b",
-    ))
+    super::pattern(concat!(r"\b(?:not|never|cannot|only|instead|rather than|except|without)\b|n't\b",))
 });
 
 fn check(subject: &Subject, report: &mut Report) {
     let description = subject.item.description();
     if subject.is_tool() && !description.is_empty() && !BOUNDARY.is_match(description) {
-        report.add(subject.place("description"), format!("the description of `{}` never says what it is not for", subject.item.name()));
+        report.add(
+            subject.place("description"),
+            format!("the description of `{}` never says what it is not for", subject.item.name()),
+        );
     }
 }

@@ -1,4 +1,5 @@
 use crate::lint::{Group, Report, Rule, Subject};
+use crate::runtime::declaration::Kind;
 
 pub const RULE: Rule = Rule {
     name: "public-cache",
@@ -11,7 +12,12 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     let policy = &subject.item.declaration.policy;
-    if policy.cache.public && !policy.scopes.is_empty() {
-        report.add(subject.place("policy"), format!("`{}` needs a scope, but asks for a public cache", subject.item.name()));
+    let is_cached = matches!(subject.item.kind(), Kind::Resource | Kind::Template);
+    let asks_itself = subject.item.spot.value()["policy"]["cache"]["scope"] == "public";
+    if policy.cache.public && (is_cached || asks_itself) && !policy.scopes.is_empty() {
+        report.add(
+            subject.place("policy"),
+            format!("`{}` needs a scope, but asks for a public cache", subject.item.name()),
+        );
     }
 }

@@ -12,7 +12,10 @@ pub const RULE: Rule = Rule {
 fn check(subject: &Subject, report: &mut Report) {
     for root in subject.tool_input().take(1) {
         for keyword in ["oneOf", "anyOf", "allOf"].into_iter().filter(|keyword| root.schema.get(keyword).is_some()) {
-            report.add(subject.input().place(root, keyword), format!("`{keyword}` at the root is refused by the Claude API and dropped by VS Code"));
+            report.add(
+                subject.input().place(root, keyword),
+                format!("`{keyword}` at the root is refused by the Claude API and dropped by VS Code"),
+            );
         }
     }
 }

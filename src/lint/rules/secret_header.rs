@@ -13,7 +13,10 @@ fn check(subject: &Subject, report: &mut Report) {
     for (name, node) in subject.properties() {
         let Some(header) = node.schema["x-mcp-header"].as_str() else { continue };
         if [&*name, header].iter().any(|word| is_secret(word, node.schema) || word.eq_ignore_ascii_case("token")) {
-            report.add(subject.input().place(node, "x-mcp-header"), format!("`{name}` looks like a secret, and would be sent in a header"));
+            report.add(
+                subject.input().place(node, "x-mcp-header"),
+                format!("`{name}` looks like a secret, and would be sent in a header"),
+            );
         }
     }
 }

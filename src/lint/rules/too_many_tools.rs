@@ -1,5 +1,5 @@
-use crate::runtime::declaration::Kind;
 use crate::lint::{Group, Report, Rule, Subject};
+use crate::runtime::declaration::Kind;
 
 pub const RULE: Rule = Rule {
     name: "too-many-tools",
@@ -12,6 +12,9 @@ pub const RULE: Rule = Rule {
 fn check(subject: &Subject, report: &mut Report) {
     let count = if subject.is_first() { subject.model.of_kind(Kind::Tool).count() } else { 0 };
     if count > 128 {
-        report.add(subject.model.root.child("tools").place(), format!("{count} tools are more than the 128 that VS Code takes"));
+        report.add(
+            subject.model.root.child("tools").place(),
+            format!("{count} tools are more than the 128 that VS Code takes"),
+        );
     }
 }

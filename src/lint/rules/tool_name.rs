@@ -13,7 +13,9 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     let name = subject.item.name();
-    let fits = |extra: &str, most: usize| name.len() <= most && name.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c));
+    let fits = |extra: &str, most: usize| {
+        name.len() <= most && name.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c))
+    };
     let refusing = super::hosts(&[
         ("MCP's own advice", !fits("_.-", 128)),
         ("the Claude API", !fits("_-", 128)),

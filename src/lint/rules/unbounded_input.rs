@@ -1,5 +1,5 @@
-use crate::model::schema::has_type;
 use crate::lint::{Group, Report, Rule, Subject};
+use crate::model::schema::has_type;
 
 pub const RULE: Rule = Rule {
     name: "unbounded-input",
@@ -11,7 +11,9 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     for node in subject.tool_input() {
-        let lacks = |keywords: &[&str]| keywords.iter().chain(&["enum", "const"]).all(|keyword| node.schema.get(keyword).is_none());
+        let lacks = |keywords: &[&str]| {
+            keywords.iter().chain(&["enum", "const"]).all(|keyword| node.schema.get(keyword).is_none())
+        };
         if has_type(node.schema, "string") && lacks(&["maxLength", "pattern", "format"]) {
             report.add(subject.input().place(node, ""), "this string can be of any length");
         } else if has_type(node.schema, "array") && lacks(&["maxItems"]) {

@@ -1,8 +1,8 @@
 use serde_json::Value;
 
+use crate::lint::{Group, Report, Rule, Subject};
 use crate::runtime::declaration::Kind;
 use crate::runtime::schema::document::branches;
-use crate::lint::{Group, Report, Rule, Subject};
 
 pub const RULE: Rule = Rule {
     name: "undescribed-argument",
@@ -15,10 +15,14 @@ pub const RULE: Rule = Rule {
 fn check(subject: &Subject, report: &mut Report) {
     let document = &subject.input().document;
     let says_enough = |schema: &Value| {
-        schema["description"].as_str().is_some_and(|text| !text.trim().is_empty()) || schema.get("enum").or(schema.get("const")).is_some()
+        schema["description"].as_str().is_some_and(|text| !text.trim().is_empty())
+            || schema.get("enum").or(schema.get("const")).is_some()
     };
     let is_described = |schema| {
-        let mut near = std::iter::once(schema).chain(branches(schema)).flat_map(|each| [Some(each), document.target(each)]).flatten();
+        let mut near = std::iter::once(schema)
+            .chain(branches(schema))
+            .flat_map(|each| [Some(each), document.target(each)])
+            .flatten();
         near.any(says_enough)
     };
     // A template's variables are not published.
@@ -26,6 +30,9 @@ fn check(subject: &Subject, report: &mut Report) {
     let bare: Vec<_> = arguments.filter(|(_, node)| !is_described(node.schema)).collect();
     if let Some((_, first)) = bare.first() {
         let names: Vec<&str> = bare.iter().map(|(name, _)| name.as_str()).collect();
-        report.add(subject.input().place(first, ""), format!("`{}` does not describe `{}`", subject.item.name(), names.join("`, `")));
+        report.add(
+            subject.input().place(first, ""),
+            format!("`{}` does not describe `{}`", subject.item.name(), names.join("`, `")),
+        );
     }
 }

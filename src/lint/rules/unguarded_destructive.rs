@@ -11,8 +11,17 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     let (item, policy) = (subject.item, &subject.item.declaration.policy);
-    let by_name = || subject.words().iter().take(2).any(|word| ["delete", "remove", "drop", "destroy", "purge"].contains(&&**word));
-    if item.may_destroy() && (item.hint("destructiveHint") == Some(true) || by_name()) && policy.scopes.is_empty() && !policy.confirm {
-        report.add(subject.place("name"), format!("`{}` is destructive, and needs neither a scope nor a confirmation", item.name()));
+    let by_name = || {
+        subject.words().iter().take(2).any(|word| ["delete", "remove", "drop", "destroy", "purge"].contains(&&**word))
+    };
+    if item.may_destroy()
+        && (item.hint("destructiveHint") == Some(true) || by_name())
+        && policy.scopes.is_empty()
+        && !policy.confirm
+    {
+        report.add(
+            subject.place("name"),
+            format!("`{}` is destructive, and needs neither a scope nor a confirmation", item.name()),
+        );
     }
 }

@@ -1,7 +1,7 @@
 use jsonschema::Draft;
 
-use crate::spec::expand::ANNOTATIONS;
 use crate::lint::{Group, Report, Rule, Subject};
+use crate::spec::expand::ANNOTATIONS;
 
 pub const RULE: Rule = Rule {
     name: "unknown-keyword",
@@ -14,7 +14,14 @@ pub const RULE: Rule = Rule {
 
 /// These promise no constraint, or have a rule of their own.
 const HARMLESS: &[&str] = &[
-    "$schema", "$defs", "definitions", "dependencies", "nullable", "example", "enumNames", "discriminator",
+    "$schema",
+    "$defs",
+    "definitions",
+    "dependencies",
+    "nullable",
+    "example",
+    "enumNames",
+    "discriminator",
     "markdownDescription",
 ];
 
@@ -23,10 +30,14 @@ fn check(subject: &Subject, report: &mut Report) {
         let draft = schema.document.draft;
         for node in &schema.document.nodes {
             for keyword in node.schema.as_object().into_iter().flat_map(|keywords| keywords.keys()) {
-                let is_fine = keyword.starts_with("x-") || HARMLESS.contains(&&**keyword) || ANNOTATIONS.contains(&&**keyword);
+                let is_fine =
+                    keyword.starts_with("x-") || HARMLESS.contains(&&**keyword) || ANNOTATIONS.contains(&&**keyword);
                 let is_shadowed = draft == Draft::Draft7 && keyword != "$ref" && node.schema.get("$ref").is_some();
                 if !is_fine && !draft.is_known_keyword(keyword) {
-                    report.add(schema.place(node, keyword), format!("`{keyword}` means nothing in this schema's dialect"));
+                    report.add(
+                        schema.place(node, keyword),
+                        format!("`{keyword}` means nothing in this schema's dialect"),
+                    );
                 } else if !is_fine && is_shadowed && keyword != "type" {
                     report.add(schema.place(node, keyword), format!("draft-07 ignores `{keyword}` beside `$ref`"));
                 }

@@ -22,8 +22,18 @@ fn check(subject: &Subject, report: &mut Report) {
         let Ok(prepared) = options.prepare(schema.document.nodes[0].schema) else { continue };
         let empty = prepared.unsatisfiable().unwrap_or_default();
         // The schemas around an empty one are often empty only because of it.
-        let is_cause = |pointer: &str| !empty.keys().any(|inner| inner.strip_prefix(pointer).is_some_and(|rest| rest.starts_with('/')) && !is_meant(schema.document.nodes[0].schema.pointer(inner)));
-        for node in schema.document.nodes.iter().filter(|node| empty.contains_key(&node.pointer) && !is_meant(Some(node.schema))) {
+        let is_cause = |pointer: &str| {
+            !empty.keys().any(|inner| {
+                inner.strip_prefix(pointer).is_some_and(|rest| rest.starts_with('/'))
+                    && !is_meant(schema.document.nodes[0].schema.pointer(inner))
+            })
+        };
+        for node in schema
+            .document
+            .nodes
+            .iter()
+            .filter(|node| empty.contains_key(&node.pointer) && !is_meant(Some(node.schema)))
+        {
             if is_cause(&node.pointer) {
                 report.add(schema.place(node, ""), "no value can meet this schema");
             }

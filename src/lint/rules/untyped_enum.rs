@@ -9,7 +9,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(subject: &Subject, report: &mut Report) {
-    for node in subject.tool_input().filter(|node| node.schema["enum"].as_array().is_some_and(|values| node.schema.get("type").is_none() || values.is_empty() || values.contains(&"".into()))) {
+    for node in subject.tool_input().filter(|node| {
+        node.schema["enum"]
+            .as_array()
+            .is_some_and(|values| node.schema.get("type").is_none() || values.is_empty() || values.contains(&"".into()))
+    }) {
         report.add(subject.input().place(node, "enum"), "an empty or untyped enum is reported to be refused by Gemini");
     }
 }

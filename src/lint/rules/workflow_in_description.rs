@@ -3,8 +3,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::runtime::declaration::Kind;
 use crate::lint::{Group, Report, Rule, Subject};
+use crate::runtime::declaration::Kind;
 
 pub const RULE: Rule = Rule {
     name: "workflow-in-description",
@@ -21,11 +21,8 @@ static STEP: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-static CALL: LazyLock<Regex> = LazyLock::new(|| {
-    super::pattern(concat!(
-        r"(?:\d[.):]|\b(?:first|then|next|finally),?) (?:call|invoke)\b",
-    ))
-});
+static CALL: LazyLock<Regex> =
+    LazyLock::new(|| super::pattern(concat!(r"(?:\d[.):]|\b(?:first|then|next|finally),?) (?:call|invoke)\b",)));
 
 fn check(subject: &Subject, report: &mut Report) {
     let description = subject.item.description();
@@ -33,8 +30,14 @@ fn check(subject: &Subject, report: &mut Report) {
         return;
     }
     let words: HashSet<&str> = description.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).collect();
-    let others = subject.model.of_kind(Kind::Tool).filter(|tool| tool.name() != subject.item.name() && words.contains(tool.name()));
+    let others = subject
+        .model
+        .of_kind(Kind::Tool)
+        .filter(|tool| tool.name() != subject.item.name() && words.contains(tool.name()));
     if others.count() >= 2 || CALL.find_iter(description).count() >= 2 {
-        report.add(subject.place("description"), format!("the description of `{}` lays out a workflow", subject.item.name()));
+        report.add(
+            subject.place("description"),
+            format!("the description of `{}` lays out a workflow", subject.item.name()),
+        );
     }
 }

@@ -205,7 +205,7 @@ impl<'m> Mapper<'m, '_> {
                 }
                 return found;
             }
-            None if shape.kind_count() > 1 => {
+            None if kinds(shape).len() > 1 => {
                 self.named(id, wish, shared_key, |mapper, name| mapper.untagged(id, name))
             }
             None => match kinds(shape).first() {
@@ -386,8 +386,8 @@ enum Kind {
 fn kinds(shape: &Shape) -> Vec<Kind> {
     let accepted = [
         (Kind::Boolean, shape.boolean),
-        (Kind::Integer, matches!(shape.numbers, Numbers::Naturals | Numbers::Integers)),
-        (Kind::Number, shape.numbers == Numbers::Any),
+        (Kind::Integer, matches!(shape.numbers, Numbers::Naturals | Numbers::Integers | Numbers::Both)),
+        (Kind::Number, shape.numbers >= Numbers::Floats),
         (Kind::Text, shape.strings != Strings::None),
         (Kind::List, shape.items.is_some()),
         (Kind::Object, !matches!(shape.objects, Objects::None)),

@@ -82,7 +82,9 @@ pub enum Numbers {
     /// Integers from zero.
     Naturals,
     Integers,
-    Any,
+    Floats,
+    /// Integers are named beside other numbers, so they are kept apart.
+    Both,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -169,7 +171,7 @@ impl Kinds {
         Self {
             null: true,
             boolean: true,
-            numbers: Numbers::Any,
+            numbers: Numbers::Both,
             strings: Strings::Any,
             items: Some(Term::Any),
             objects: vec![Alternative::default()],
@@ -182,7 +184,7 @@ impl Kinds {
             "null" => Self { null: true, ..none },
             "boolean" => Self { boolean: true, ..none },
             "integer" => Self { numbers: Numbers::Integers, ..none },
-            "number" => Self { numbers: Numbers::Any, ..none },
+            "number" => Self { numbers: Numbers::Floats, ..none },
             "string" => Self { strings: Strings::Any, ..none },
             "array" => Self { items: Some(Term::Any), ..none },
             _ => Self { objects: vec![Alternative::default()], ..none },
@@ -241,7 +243,10 @@ impl Kinds {
     pub fn or(mut self, other: Self) -> Self {
         self.null |= other.null;
         self.boolean |= other.boolean;
-        self.numbers = self.numbers.max(other.numbers);
+        self.numbers = match (self.numbers.min(other.numbers), self.numbers.max(other.numbers)) {
+            (Numbers::Naturals | Numbers::Integers, Numbers::Floats) => Numbers::Both,
+            (_, wider) => wider,
+        };
         self.strings = match (self.strings, other.strings) {
             (Strings::None, strings) | (strings, Strings::None) => strings,
             (Strings::OneOf(mut left), Strings::OneOf(right)) => {

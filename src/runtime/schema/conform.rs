@@ -107,9 +107,10 @@ impl Fitting<'_> {
 /// `number` as the Rust type for `numbers` reads it, if that loses nothing.
 fn exact(number: &Number, numbers: Numbers) -> Result<Number, &'static str> {
     match (numbers, number.as_i128()) {
-        (Numbers::None, _) | (Numbers::Any, None) => Ok(number.clone()),
-        (Numbers::Any, Some(whole)) if whole as f64 as i128 == whole => Ok(number.clone()),
-        (Numbers::Any, Some(_)) => Err("must be a number that a 64-bit float holds exactly"),
+        (Numbers::None, _) | (Numbers::Floats | Numbers::Both, None) => Ok(number.clone()),
+        (Numbers::Both, _) if number.is_i64() => Ok(number.clone()),
+        (Numbers::Floats | Numbers::Both, Some(whole)) if whole as f64 as i128 == whole => Ok(number.clone()),
+        (Numbers::Floats | Numbers::Both, Some(_)) => Err("must be a number that a 64-bit float holds exactly"),
         (Numbers::Naturals, whole) => (whole.or_else(|| whole_float(number)))
             .and_then(|whole| u64::try_from(whole).ok())
             .map(Number::from)
@@ -125,5 +126,5 @@ fn exact(number: &Number, numbers: Numbers) -> Result<Number, &'static str> {
 fn whole_float(number: &Number) -> Option<i128> {
     let float = number.as_f64().filter(|float| float.fract() == 0.0)?;
     let digits = format!("{:.0}", float.abs()).trim_end_matches('0').len();
-    (float.abs() < 2f64.powi(53) || digits <= f64::DIGITS as usize).then_some(float as i128)
+    (float.abs() <= 2f64.powi(53) || digits <= f64::DIGITS as usize).then_some(float as i128)
 }

@@ -241,7 +241,8 @@ impl Builder<'_, '_> {
             let variants = values.into_iter().zip(alternatives).map(|(value, each)| (value, self.object(each, &named)));
             return Objects::Tagged { tag, variants: variants.collect() };
         }
-        Alternative::merged(alternatives).map_or(Objects::None, |merged| Objects::One(self.object(&merged, &IndexSet::new())))
+        Alternative::merged(alternatives)
+            .map_or(Objects::None, |merged| Objects::One(self.object(&merged, &IndexSet::new())))
     }
 
     /// A required key that holds another constant in each alternative, and those constants.
@@ -281,7 +282,8 @@ impl Builder<'_, '_> {
         Object {
             fields,
             rest: has_rest.then(|| self.shape(&alternative.rest)),
-            known_others: known_others.flatten(), other_keys: known,
+            known_others: known_others.flatten(),
+            other_keys: known,
             closed,
         }
     }

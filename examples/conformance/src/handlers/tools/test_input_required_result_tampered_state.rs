@@ -1,0 +1,10 @@
+use mcpgen_runtime::{ToolError, Valid};
+
+use crate::Context;
+use crate::generated::tools::test_input_required_result_tampered_state::{Args, Output};
+use crate::samples::{form, outcome};
+
+pub async fn call(cx: Context, _args: Valid<Args>) -> Result<Output, ToolError> {
+    let [answer] = cx.ask_all([("confirm", form("Please confirm", "ok", "boolean"))])?;
+    Ok(outcome(&answer).into())
+}
