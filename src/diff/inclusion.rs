@@ -2,7 +2,7 @@
 //!
 //! An empty answer is a proof. A gap is only a reason why no proof was found.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 use jsonschema::Draft;
@@ -29,7 +29,7 @@ pub struct Side<'d, 'a> {
     closed: bool,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Gap {
     /// Into the value, with `*` for any item or key.
     pub path: String,
@@ -90,7 +90,8 @@ pub fn gaps(inner: &Side, outer: &Side) -> Vec<Gap> {
         path: String::new(),
     };
     let steps_left = STEPS_PER_SCHEMA * (inner.document.nodes.len() + outer.document.nodes.len());
-    Proof { inner, outer, assumed: HashSet::new(), steps_left }.within(&root, outer.document.nodes[0].schema)
+    Proof { inner, outer, assumed: HashSet::new(), failed: HashMap::new(), steps_left }
+        .within(&root, outer.document.nodes[0].schema)
 }
 
 /// The values at one place that pass the inner schema.
@@ -138,6 +139,8 @@ struct Proof<'s, 'a> {
     outer: &'s Side<'s, 'a>,
     /// Claims that are being proved. Meeting one again is recursion, where it may be assumed.
     assumed: HashSet<Claim>,
+    /// A claim that failed fails wherever it comes up again.
+    failed: HashMap<Claim, Vec<Gap>>,
     steps_left: usize,
 }
 
@@ -167,6 +170,9 @@ impl<'a> Proof<'_, 'a> {
         }
         let addresses = values.schemas.iter().chain(&values.split).map(|schema| std::ptr::from_ref(*schema));
         let claim = (addresses.collect(), kinds.clone(), values.shape, std::ptr::from_ref(outer));
+        if let Some(gaps) = self.failed.get(&claim) {
+            return gaps.clone();
+        }
         if !self.assumed.insert(claim.clone()) {
             return Vec::new();
         }
@@ -180,7 +186,11 @@ impl<'a> Proof<'_, 'a> {
             found = self.by_cases(values, outer).unwrap_or(found);
         }
         self.assumed.remove(&claim);
-        found.into_iter().collect::<IndexSet<_>>().into_iter().take(MAX_GAPS).collect()
+        let found: Vec<Gap> = found.into_iter().collect::<IndexSet<_>>().into_iter().take(MAX_GAPS).collect();
+        if !found.is_empty() {
+            self.failed.insert(claim, found.clone());
+        }
+        found
     }
 
     /// Tries each branch of an inner `anyOf` or `oneOf` on its own.
@@ -337,8 +347,7 @@ impl<'a> Proof<'_, 'a> {
     fn properties(&mut self, values: &Values<'a>, outer: &'a Value) -> Vec<Gap> {
         let names =
             |schema: &'a Value| schema["properties"].as_object().into_iter().flat_map(|named| named.keys().cloned());
-        let mut keys: IndexSet<String> =
-            names(outer).chain(values.schemas.iter().flat_map(|own| names(own))).collect();
+        let mut keys: IndexSet<String> = names(outer).chain(values.schemas.iter().flat_map(|own| names(own))).collect();
         let known = self.closed_objects(values).filter(|objects| objects.iter().all(|object| object.rest.is_none()));
         let has_others = known.is_none();
         keys.extend(known.into_iter().flatten().flat_map(|object| object.fields.keys().cloned()));

@@ -11,6 +11,7 @@ use crate::runtime::uri_template::UriTemplate;
 use crate::spec::expand::Expander;
 use crate::spec::folder::{beside, decode};
 use crate::spec::format;
+use crate::spec::structure::MISSING;
 use crate::spec::tree::Spot;
 
 pub fn resource(
@@ -65,7 +66,7 @@ pub fn messages(prompt: &format::Prompt, spot: &Spot, items: &[Item], findings: 
         let place = spot.child(key).place();
         for piece in placeholder::pieces(template) {
             if let Piece::Argument(name) = piece
-                && !arguments().any(|known| known == name)
+                && !arguments().any(|known| known == name || known == MISSING)
             {
                 let finding =
                     findings.error("unknown-argument", place.clone(), format!("the prompt has no argument `{name}`"));
@@ -92,6 +93,7 @@ fn may_name(uri: &str, item: &Item) -> bool {
     let address = &item.declaration.address;
     let matches = |uri: &str| UriTemplate::parse(address).is_ok_and(|template| template.matches(uri).is_some());
     match (item.kind(), uri.split_once("{{")) {
+        _ if address == MISSING => true,
         (Kind::Resource, None) => address == uri,
         (Kind::Template, None) => matches(uri),
         (Kind::Resource, Some((start, _))) => address.starts_with(start),

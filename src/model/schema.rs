@@ -204,7 +204,8 @@ impl<'d, 'a> Judge<'d, 'a> {
     pub fn accepts(&self, id: NodeId, value: &Value) -> Option<bool> {
         let node = &self.document.nodes[id];
         if !has_reference(node.schema) {
-            let validator = self.alone[id].get_or_init(|| schema::options().with_draft(self.document.draft).build(node.schema).ok());
+            let validator = self.alone[id]
+                .get_or_init(|| schema::options().with_draft(self.document.draft).build(node.schema).ok());
             return Some(validator.as_ref()?.is_valid(value));
         }
         let validators = self.in_place.get_or_init(|| schema::options().build_map(self.document.nodes[0].schema).ok());

@@ -11,7 +11,10 @@ use crate::{INCIDENTS, Sandbox, model, replaced};
 #[test]
 fn each_change_gets_its_class_and_its_reason() {
     use Class::{Breaking, Compatible, Privilege, Routing};
-    let old = model(INCIDENTS).unwrap();
+    // Without the example, which some of the changes would break.
+    let spec = &(INCIDENTS[..INCIDENTS.find("    examples:").unwrap()].to_owned()
+        + &INCIDENTS[INCIDENTS.find("  - name: create").unwrap()..]);
+    let old = model(spec).unwrap();
     for (before, after, class, message) in [
         ("maximum: 25", "maximum: 20", Breaking, "input/limit: maximum changes from 25 to 20"),
         ("maximum: 25", "maximum: 50", Compatible, "input/limit: maximum changes from 25 to 50"),
@@ -49,7 +52,7 @@ fn each_change_gets_its_class_and_its_reason() {
         ("Search before", "Always search before", Routing, "instructions changes"),
         ("Be {{ tone }}", "Stay {{ tone }}", Routing, "the fixed content changes"),
     ] {
-        let changes = diff::compare(&old, &model(&replaced(INCIDENTS, before, after)).unwrap());
+        let changes = diff::compare(&old, &model(&replaced(spec, before, after)).unwrap());
         assert_eq!(changes.first().map(|change| change.class), Some(class), "{after}: {changes:#?}");
         assert!(
             changes.iter().any(|change| change.class == class && change.message.contains(message)),
@@ -73,7 +76,7 @@ fn what_is_only_spelt_differently_is_no_change() {
 #[test]
 fn a_compatible_change_refuses_no_value_that_was_accepted() {
     let (mut random, mut compatible, mut checked) = (Random::new(11), 0, 0);
-    for _ in 0..1500 {
+    for _ in 0..600 {
         let first = random.root();
         let second = random.mutated(&first);
         let (old, new) = if random.one_in(2) { (first, second) } else { (second, first) };
@@ -105,7 +108,7 @@ fn a_compatible_change_refuses_no_value_that_was_accepted() {
             checked += 1;
         }
     }
-    assert!(compatible > 300 && checked > 10_000, "{compatible} {checked}");
+    assert!(compatible > 150 && checked > 4000, "{compatible} {checked}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod check;
 mod compiled;
+mod corpus;
 mod diff;
 mod editing;
 mod import;
