@@ -4,12 +4,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use rmcp::ErrorData;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::runtime::caller::Caller;
 use crate::runtime::declaration::Kind;
-use crate::runtime::entry::CHECKED;
+use crate::runtime::entry::Entry;
 use crate::runtime::error::{Failure, HandlerError};
 use crate::runtime::route::Served;
 use crate::runtime::text::shorten;
@@ -85,18 +84,18 @@ impl Catalog {
     }
 
     /// One page of a list, and the cursor of the next.
-    pub fn page<T: DeserializeOwned>(
+    pub fn page(
         &self,
         kind: Kind,
         caller: &Caller,
         cursor: Option<&str>,
         size: usize,
-    ) -> Result<(Vec<T>, Option<String>), ErrorData> {
+    ) -> Result<(Vec<&Entry>, Option<String>), ErrorData> {
         let visible: Vec<_> = self.all(kind).iter().filter(|served| is_visible(served, caller)).collect();
         let start = cursor.map_or(Some(0), |cursor| cursor.parse().ok().filter(|start| *start < visible.len()));
         let start = start.ok_or_else(|| ErrorData::invalid_params("Invalid cursor", None))?;
         let end = visible.len().min(start.saturating_add(size));
-        let entries = visible[start..end].iter().map(|served| T::deserialize(served.entry.published()).expect(CHECKED));
+        let entries = visible[start..end].iter().map(|served| &served.entry);
         Ok((entries.collect(), (end < visible.len()).then(|| end.to_string())))
     }
 }

@@ -9,7 +9,7 @@ use tokio::sync::Mutex;
 use crate::runtime::caller::Caller;
 use crate::runtime::declaration::Kind;
 use crate::runtime::engine::Engine;
-use crate::runtime::stdio;
+use crate::runtime::lines;
 
 /// How often one request is sent again with answers.
 const MAX_ROUNDS: usize = 16;
@@ -45,7 +45,7 @@ impl Client {
     pub(crate) fn connect(engine: Arc<Engine>, caller: Caller) -> Self {
         let (near, far) = tokio::io::duplex(1 << 16);
         let (input, output) = tokio::io::split(far);
-        tokio::spawn(stdio::serve_lines(engine, caller, input, output));
+        tokio::spawn(lines::serve(engine, caller, Box::new(input), Box::new(output)));
         Self { stream: Mutex::new((BufReader::new(near), 0)), answerer: None }
     }
 

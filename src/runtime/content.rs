@@ -4,7 +4,6 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use rmcp::model::{ContentBlock, PromptMessage, Resource, ResourceContents, Role};
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::runtime::error::HandlerError;
 
@@ -120,14 +119,15 @@ conversions! {
 #[doc(hidden)]
 pub enum Output {
     Reply(Reply),
-    Structured(Value),
+    /// JSON.
+    Structured(String),
     Contents(Contents),
     Messages(Vec<Message>),
 }
 
 impl Output {
     pub fn structured(output: impl Serialize) -> Result<Self, HandlerError> {
-        Ok(Self::Structured(serde_json::to_value(output)?))
+        Ok(Self::Structured(serde_json::to_string(&output)?))
     }
 
     pub fn reply(reply: Reply) -> Result<Self, HandlerError> {

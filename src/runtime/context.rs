@@ -21,6 +21,11 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// What the HTTP layer attached to a request.
+pub(crate) fn http_extension<T: Send + Sync + 'static>(request: &RequestContext<RoleServer>) -> Option<&T> {
+    request.extensions.get::<axum::http::request::Parts>()?.extensions.get()
+}
+
 /// A handler's first parameter: the server's state, and through `Deref` the [`Call`].
 pub struct Context<S> {
     pub state: Arc<S>,

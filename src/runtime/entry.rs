@@ -1,14 +1,18 @@
 //! A declaration at work: its schemas, compiled when first needed.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
+use jsonschema::Validator;
+use jsonschema::json::JsonText;
+use rmcp::model::Tool;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::runtime::declaration::{Declaration, Kind, Unparsed};
 use crate::runtime::error::{Failure, HandlerError};
 use crate::runtime::policy::UnknownArguments;
 use crate::runtime::schema::document::{child_pointer, one_or_many};
-use crate::runtime::schema::{Faults, Schema};
+use crate::runtime::schema::{self, Faults, Schema};
 use crate::runtime::traversal;
 use crate::runtime::uri_template::UriTemplate;
 
@@ -20,8 +24,9 @@ pub struct Entry {
     pub(crate) template: Option<UriTemplate>,
     published: OnceLock<Value>,
     input: OnceLock<Schema>,
-    output: OnceLock<Option<Schema>>,
-    with_headers: OnceLock<Option<Arc<Map<String, Value>>>>,
+    output: OnceLock<Option<Validator<JsonText>>>,
+    tool: OnceLock<Tool>,
+    mirrors_headers: OnceLock<bool>,
 }
 
 impl Entry {
@@ -35,7 +40,8 @@ impl Entry {
             published: OnceLock::new(),
             input: OnceLock::new(),
             output: OnceLock::new(),
-            with_headers: OnceLock::new(),
+            tool: OnceLock::new(),
+            mirrors_headers: OnceLock::new(),
         }
     }
 
@@ -50,16 +56,23 @@ impl Entry {
         })
     }
 
-    pub fn output(&self) -> Option<&Schema> {
-        let compile = || Some(Schema::compile(self.published().get("outputSchema")?.clone()).expect(CHECKED));
+    pub fn output(&self) -> Option<&Validator<JsonText>> {
+        let compile = || Some(schema::options_for().build(self.published().get("outputSchema")?).expect(CHECKED));
         self.output.get_or_init(compile).as_ref()
     }
 
-    /// A tool's input schema, if it mirrors any argument in an HTTP header.
-    pub(crate) fn schema_with_headers(&self) -> Option<Arc<Map<String, Value>>> {
-        let mirrors = || self.declaration.published.get().contains("x-mcp-header");
-        let find = || self.published()["inputSchema"].as_object().filter(|_| mirrors()).cloned().map(Arc::new);
-        self.with_headers.get_or_init(find).clone()
+    /// The published entry as one of rmcp's types.
+    pub(crate) fn typed<T: DeserializeOwned>(&self) -> T {
+        serde_json::from_str(self.declaration.published.get()).expect(CHECKED)
+    }
+
+    pub(crate) fn as_tool(&self) -> &Tool {
+        self.tool.get_or_init(|| self.typed())
+    }
+
+    /// Whether a tool may have arguments that also travel in HTTP headers.
+    pub(crate) fn mirrors_headers(&self) -> bool {
+        *self.mirrors_headers.get_or_init(|| self.declaration.published.get().contains("x-mcp-header"))
     }
 
     /// The arguments that the handler may see.

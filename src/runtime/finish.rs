@@ -1,16 +1,20 @@
 //! The guards on what goes out: sanitizing, the output schema and the size limit.
 
+use jsonschema::json::JsonText;
 use rmcp::model::{
     CacheScope, CallToolResult, ContentBlock, GetPromptResult, PromptMessage, ReadResourceResult, ResourceContents,
 };
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::runtime::content::{Content, Output};
-use crate::runtime::context::{Call, lock};
+use crate::runtime::context::{Call, http_extension, lock};
 use crate::runtime::entry::Entry;
 use crate::runtime::error::{Failure, HandlerError};
 use crate::runtime::policy::Cache;
 use crate::runtime::sanitize::{may_hide, reveal, reveal_all};
+use crate::runtime::schema::Schema;
+use crate::runtime::splice;
 
 const WRONG_OUTPUT: &str = "the handler's output is not of the declaration's kind";
 
@@ -20,18 +24,24 @@ pub fn tool(entry: &Entry, call: &Call, output: Output) -> Result<CallToolResult
     let mut size = 0;
     let mut blocks = match (output, entry.output()) {
         (Output::Reply(reply), None) => reply.0,
-        (Output::Structured(mut value), Some(schema)) => {
-            let mut text = serde_json::to_string(&value)?;
+        (Output::Structured(mut json), Some(validator)) => {
+            within_limit(entry, || json.len())?;
             // JSON writes control characters as escapes, which `may_hide` does not see.
-            if sanitize && (may_hide(&text) || text.contains('\\')) {
+            if sanitize && (may_hide(&json) || [r"\u", r"\b", r"\f"].iter().any(|escape| json.contains(escape))) {
+                let mut value = serde_json::from_str(&json)?;
                 reveal_all(&mut value);
-                text = serde_json::to_string(&value)?;
+                json = serde_json::to_string(&value)?;
             }
-            size = text.len();
-            within_limit(entry, || size)?;
-            schema.validate(&value).map_err(|faults| format!("the result does not match outputSchema:{faults}"))?;
-            result.content.push(ContentBlock::text(text));
-            result.structured_content = Some(value);
+            if !validator.is_valid(JsonText::parse(json.as_bytes())?.root()) {
+                let faults =
+                    Schema::compile(entry.published()["outputSchema"].clone())?.validate(&serde_json::from_str(&json)?);
+                return Err(
+                    format!("the result does not match outputSchema:{}", faults.err().unwrap_or_default()).into()
+                );
+            }
+            size = json.len();
+            result.structured_content = Some(structured(call, &json)?);
+            result.content.push(ContentBlock::text(json));
             Vec::new()
         }
         _ => return Err(WRONG_OUTPUT.into()),
@@ -46,6 +56,17 @@ pub fn tool(entry: &Entry, call: &Call, output: Output) -> Result<CallToolResult
     }
     within_limit(entry, || size)?;
     Ok(result)
+}
+
+/// rmcp reshapes and replays the results of older clients, so those hold the real value.
+fn structured(call: &Call, json: &str) -> serde_json::Result<Value> {
+    match http_extension::<splice::Slot>(&call.request) {
+        Some(_) if call.is_legacy() => return serde_json::from_str(json),
+        None if !json.starts_with('{') && call.is_legacy() => return serde_json::from_str(json),
+        Some(slot) => drop(slot.0.set(json.to_owned())),
+        None => {}
+    }
+    Ok(splice::placeholder())
 }
 
 pub fn resource(entry: &Entry, uri: &str, output: Output) -> Result<ReadResourceResult, HandlerError> {

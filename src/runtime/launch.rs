@@ -1,10 +1,12 @@
 //! A server's `main`.
 
 use std::io::IsTerminal;
+use std::panic::AssertUnwindSafe;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
+use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use crate::runtime::context::AnyState;
@@ -45,7 +47,9 @@ impl<S: Send + Sync + 'static> Server<S> {
     ) -> ExitCode {
         let updates = self.updates();
         let starting = Box::pin(async move { Ok(Arc::new(start(updates).await?) as AnyState) });
-        launch(self.0, command, options, starting).unwrap_or_else(|error| {
+        let status = launch(self.0, command, options, starting);
+        logging::finish();
+        status.unwrap_or_else(|error| {
             eprintln!("error: {}", with_causes(&*error));
             ExitCode::FAILURE
         })
@@ -75,7 +79,7 @@ fn launch(
         // The person who typed the command needs no line about it.
         options.log = options.log.with_target("audit", tracing::Level::WARN);
     }
-    logging::start(&options);
+    logging::start(&options)?;
     let output = stdio::take_stdout()?;
     let input = serves_stdio.then(stdio::take_stdin).transpose()?;
     let handlers = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
@@ -83,7 +87,8 @@ fn launch(
         // Listing needs no database and no secret.
         Some(Command::List { .. }) => Arc::new(()),
         _ => handlers
-            .block_on(starting)
+            .block_on(AssertUnwindSafe(starting).catch_unwind())
+            .unwrap_or_else(|_| Err("it panicked".into()))
             .map_err(|error| format!("the server did not start: {}", with_causes(&*error)))?,
     };
     let succeeded = workers::serve(handlers.handle().clone(), async move {

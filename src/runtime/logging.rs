@@ -3,11 +3,13 @@
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::runtime::log_writer::{self, LogWriter};
 use crate::runtime::options::{LogFormat, Options};
 
 /// Starts logging, unless the program has set up `tracing` itself.
-pub fn start(options: &Options) {
-    let layer = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).log_internal_errors(false);
+pub fn start(options: &Options) -> std::io::Result<()> {
+    log_writer::start()?;
+    let layer = tracing_subscriber::fmt::layer().with_writer(|| LogWriter).log_internal_errors(false);
     let layer = match options.log_format {
         LogFormat::Text => layer.boxed(),
         LogFormat::Json => layer.json().flatten_event(true).boxed(),
@@ -24,4 +26,10 @@ pub fn start(options: &Options) {
             tracing::error!(error = panic.to_string(), backtrace, "panic");
         }));
     }
+    Ok(())
+}
+
+/// Call this before the process ends.
+pub fn finish() {
+    let _ = std::io::Write::flush(&mut LogWriter);
 }

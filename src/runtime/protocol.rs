@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
+use futures::FutureExt;
 use rmcp::model::*;
 use rmcp::service::{RequestContext, RoleServer, SubscriptionContext};
 use rmcp::{ErrorData, ServerHandler};
@@ -13,10 +14,10 @@ use tokio::sync::broadcast::Receiver;
 use crate::runtime::caller::Caller;
 use crate::runtime::catalog::Catalog;
 use crate::runtime::completion::Partial;
-use crate::runtime::context::{Call, lock};
+use crate::runtime::context::{Call, http_extension, lock};
 use crate::runtime::declaration::{Identity, Kind};
 use crate::runtime::engine::{Engine, Round};
-use crate::runtime::entry::CHECKED;
+use crate::runtime::entry::{CHECKED, Entry};
 use crate::runtime::error::{Failure, HandlerError};
 use crate::runtime::finish::cache_hints;
 use crate::runtime::sanitize::visible;
@@ -66,8 +67,7 @@ impl Connection {
     }
 
     fn caller(&self, request: &Request) -> Arc<Caller> {
-        let over_http = || request.extensions.get::<axum::http::request::Parts>()?.extensions.get::<Arc<Caller>>();
-        over_http().unwrap_or(&self.caller).clone()
+        http_extension::<Arc<Caller>>(request).unwrap_or(&self.caller).clone()
     }
 
     fn call(&self, request: Request) -> Arc<Call> {
@@ -85,7 +85,7 @@ impl Connection {
 
 /// The four list methods differ only in their types.
 macro_rules! list {
-    ($method:ident, $kind:ident, $result:ident) => {
+    ($method:ident, $kind:ident, $result:ident, $entry:expr) => {
         async fn $method(
             &self,
             params: Option<PaginatedRequestParams>,
@@ -95,7 +95,7 @@ macro_rules! list {
             let cursor = params.and_then(|params| params.cursor);
             let (entries, next) =
                 catalog.page(Kind::$kind, &self.caller(&request), cursor.as_deref(), options.page_size.get())?;
-            let mut result = $result::with_all_items(entries);
+            let mut result = $result::with_all_items(entries.into_iter().map($entry).collect());
             result.next_cursor = next;
             (result.ttl_ms, result.cache_scope) = cache_hints(*list_cache, !catalog.scopes.is_empty());
             Ok(result)
@@ -103,26 +103,27 @@ macro_rules! list {
     };
 }
 
+// The futures are boxed because rmcp moves one that is as large as the largest of them several times a request.
 impl ServerHandler for Connection {
     fn get_info(&self) -> ServerConfig {
         self.engine.config.clone()
     }
 
-    list!(list_tools, Tool, ListToolsResult);
-    list!(list_resources, Resource, ListResourcesResult);
-    list!(list_resource_templates, Template, ListResourceTemplatesResult);
-    list!(list_prompts, Prompt, ListPromptsResult);
+    list!(list_tools, Tool, ListToolsResult, |entry| entry.as_tool().clone());
+    list!(list_resources, Resource, ListResourcesResult, Entry::typed);
+    list!(list_resource_templates, Template, ListResourceTemplatesResult, Entry::typed);
+    list!(list_prompts, Prompt, ListPromptsResult, Entry::typed);
 
     /// rmcp asks for this on every HTTP call, only to check `Mcp-Param-*` headers against the body.
     fn get_tool(&self, name: &str) -> Option<Tool> {
-        let schema = self.engine.catalog.get(Kind::Tool, name)?.entry.schema_with_headers()?;
-        Some(Tool::new(name.to_owned(), "", schema))
+        let entry = &self.engine.catalog.get(Kind::Tool, name)?.entry;
+        entry.mirrors_headers().then(|| entry.as_tool().clone())
     }
 
     async fn call_tool(&self, params: CallToolRequestParams, request: Request) -> Result<CallToolResponse, ErrorData> {
         let round = Round { answers: params.input_responses, state: params.request_state };
         let arguments = Value::Object(params.arguments.unwrap_or_default());
-        match self.engine.call_tool(&self.call(request), &params.name, arguments, round).await {
+        match self.engine.call_tool(&self.call(request), &params.name, arguments, round).boxed().await {
             Err(error) if !matches!(*error.0, Failure::Protocol(_) | Failure::InputRequired(_)) => {
                 Ok(CallToolResult::error(vec![ContentBlock::text(text_of(&error))]).into())
             }
@@ -136,7 +137,7 @@ impl ServerHandler for Connection {
         request: Request,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let round = Round { answers: params.input_responses, state: params.request_state };
-        let result = self.engine.read_resource(&self.call(request), &params.uri, round).await;
+        let result = self.engine.read_resource(&self.call(request), &params.uri, round).boxed().await;
         respond(result, ReadResourceResponse::InputRequired)
     }
 
@@ -147,7 +148,7 @@ impl ServerHandler for Connection {
     ) -> Result<GetPromptResponse, ErrorData> {
         let round = Round { answers: params.input_responses, state: params.request_state };
         let arguments = Value::Object(params.arguments.unwrap_or_default());
-        let result = self.engine.get_prompt(&self.call(request), &params.name, arguments, round).await;
+        let result = self.engine.get_prompt(&self.call(request), &params.name, arguments, round).boxed().await;
         respond(result, GetPromptResponse::InputRequired)
     }
 
@@ -159,7 +160,7 @@ impl ServerHandler for Connection {
         };
         let others = params.context.and_then(|context| context.arguments).unwrap_or_default();
         let partial = Partial { argument: params.argument.name, value: params.argument.value, others };
-        self.engine.complete(&self.call(request), kind, key, partial).await.map_err(protocol_error)
+        self.engine.complete(&self.call(request), kind, key, partial).boxed().await.map_err(protocol_error)
     }
 
     async fn set_level(&self, params: SetLevelRequestParams, _: Request) -> Result<(), ErrorData> {

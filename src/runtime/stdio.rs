@@ -4,15 +4,10 @@ use std::fs::File;
 use std::sync::Arc;
 
 use filedescriptor::{FileDescriptor, StdioDescriptor};
-use rmcp::ServiceExt;
-use rmcp::service::ServerInitializeError;
-use rmcp::transport::async_rw::AsyncRwTransport;
-use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::runtime::caller::Caller;
 use crate::runtime::engine::Engine;
 use crate::runtime::error::BoxError;
-use crate::runtime::protocol::Connection;
+use crate::runtime::lines::{self, Reader, Writer};
 
 const NULL_DEVICE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
@@ -28,28 +23,8 @@ pub fn take_stdin() -> Result<File, BoxError> {
 
 pub async fn serve(engine: Arc<Engine>, input: File, output: File) -> Result<(), BoxError> {
     let caller = engine.options.local_caller();
-    serve_lines(engine, caller, reader(input)?, writer(output)?).await
+    lines::serve(engine, caller, reader(input)?, writer(output)?).await
 }
-
-pub async fn serve_lines(
-    engine: Arc<Engine>,
-    caller: Caller,
-    input: impl AsyncRead + Send + Unpin + 'static,
-    output: impl AsyncWrite + Send + Unpin + 'static,
-) -> Result<(), BoxError> {
-    // Boxed, so that rmcp's loop is compiled once for every kind of stream.
-    let streams: (Reader, Writer) = (Box::new(input), Box::new(output));
-    let transport =
-        AsyncRwTransport::new(streams.0, streams.1).with_max_line_length(engine.options.max_request_bytes.get());
-    match Connection::new(engine, Arc::new(caller)).serve(transport).await {
-        Ok(running) => Ok(running.waiting().await.map(drop)?),
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(error) => Err(error.into()),
-    }
-}
-
-type Reader = Box<dyn AsyncRead + Send + Unpin>;
-type Writer = Box<dyn AsyncWrite + Send + Unpin>;
 
 /// Hosts connect through pipes or sockets. Those can be polled, which spares two thread switches a message.
 macro_rules! stream {

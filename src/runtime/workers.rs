@@ -7,10 +7,11 @@
 use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::task::{Poll, Waker};
+use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
 use async_task::Runnable;
+use futures::FutureExt;
 use tokio::runtime::{Builder, Handle, Runtime};
 
 use crate::runtime::context::lock;
@@ -39,6 +40,8 @@ struct Shift {
     /// Whether a thread is driving the protocol.
     attended: bool,
     driver: Option<Waker>,
+    /// Requests whose jobs ended while the protocol was unattended.
+    answered: Vec<Waker>,
     started_jobs: u64,
     threads: usize,
     spare: usize,
@@ -49,9 +52,32 @@ struct Shift {
 /// Runs `work` as a job; dropping the future stops it. Under someone else's runtime it runs in place.
 pub async fn run<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> T {
     let Some(pool) = POOL.with(|pool| pool.get().cloned()) else { return Box::pin(work).await };
-    let (job, result) = async_task::spawn(work, move |job| pool.schedule(job));
+    let own = pool.clone();
+    let (job, mut result) = async_task::spawn(work, move |job| own.schedule(job));
     job.schedule();
-    result.await
+    std::future::poll_fn(|context| {
+        let waker = Arc::new(WhenAttended { pool: pool.clone(), request: context.waker().clone() }).into();
+        result.poll_unpin(&mut Context::from_waker(&waker))
+    })
+    .await
+}
+
+/// Waking a task from outside its runtime costs a system call, so that waits for the next driver.
+struct WhenAttended {
+    pool: Arc<Pool>,
+    request: Waker,
+}
+
+impl Wake for WhenAttended {
+    fn wake(self: Arc<Self>) {
+        let mut shift = lock(&self.pool.shift);
+        if shift.attended {
+            drop(shift);
+            self.request.wake_by_ref();
+        } else {
+            shift.answered.push(self.request.clone());
+        }
+    }
 }
 
 /// Serves until `main` ends. The calling thread is the sentry.
@@ -162,6 +188,8 @@ impl Pool {
 
     /// Drives the protocol until there is a job. A relief first catches up on I/O and timers.
     async fn next_job(&self, relieving: bool) -> Runnable {
+        let answered = std::mem::take(&mut lock(&self.shift).answered);
+        answered.into_iter().for_each(Waker::wake);
         if relieving {
             tokio::task::yield_now().await;
             tokio::task::yield_now().await;

@@ -32,7 +32,7 @@ use crate::runtime::engine::Engine;
 use crate::runtime::error::BoxError;
 use crate::runtime::options::Options;
 use crate::runtime::protocol::Connection;
-use crate::runtime::subscriptions;
+use crate::runtime::{splice, subscriptions};
 
 pub const PATH: &str = "/mcp";
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
@@ -90,7 +90,7 @@ impl Endpoint {
         let (head, body) = request.into_parts();
         let response = match self.admit(&head, body, peer).await {
             Ok((caller, body)) => self.forward(head, body, caller).await,
-            Err(refusal) => self.foreign(head).await.unwrap_or(refusal),
+            Err(refusal) => Box::pin(self.foreign(head)).await.unwrap_or(refusal),
         };
         if let Some(metrics) = &self.engine.metrics
             && !response.status().is_success()
@@ -123,12 +123,14 @@ impl Endpoint {
 
     async fn forward(&self, mut head: Parts, body: Bytes, caller: Arc<Caller>) -> Response {
         let opens_stream = head.method == Method::GET;
+        let slot = splice::Slot::default();
         head.extensions.insert(caller.clone());
+        head.extensions.insert(slot.clone());
         let response =
             CALLER.scope(caller.clone(), self.service.handle(Request::from_parts(head, Full::new(body)))).await;
         self.sessions.adopt(response.headers(), &caller).await;
         if !opens_stream {
-            return response.map(Body::new);
+            return with_structured_content(response.map(Body::new), slot).await;
         }
         let engine = self.engine.clone();
         let ends = async move { subscriptions::ends(&engine, &caller).await };
@@ -141,6 +143,18 @@ impl Endpoint {
         let response = self.service.handle(Request::from_parts(head, Full::new(Bytes::new()))).await;
         (response.status() == StatusCode::FORBIDDEN).then(|| response.map(Body::new))
     }
+}
+
+async fn with_structured_content(response: Response, slot: splice::Slot) -> Response {
+    let fill =
+        move |message: Bytes| slot.0.get().and_then(|json| splice::fill(&message, json)).map_or(message, Bytes::from);
+    let (head, mut body) = response.into_parts();
+    if hyper::body::Body::size_hint(&body).exact().is_none() {
+        // Each event of a stream is one frame.
+        return Response::from_parts(head, Body::new(body.map_frame(move |frame| frame.map_data(&fill))));
+    }
+    let whole = body.frame().await.and_then(|frame| frame.ok()?.into_data().ok());
+    Response::from_parts(head, fill(whole.unwrap_or_default()).into())
 }
 
 /// Closing on a client that is still sending resets the connection, and it would miss the answer.

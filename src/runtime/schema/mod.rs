@@ -7,9 +7,10 @@ mod evaluate;
 mod faults;
 pub mod shape;
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use jsonschema::{Draft, ValidationError, Validator};
+use jsonschema::json::Json;
+use jsonschema::{Draft, Retrieve, ValidationError, Validator};
 use serde_json::Value;
 
 use self::document::Document;
@@ -24,7 +25,12 @@ pub fn dialect(schema: &Value) -> Draft {
 
 /// Validator settings: known formats are asserted, and a `$ref` never reaches the network.
 pub fn options() -> jsonschema::ValidationOptions<'static> {
-    jsonschema::options().offline().should_validate_formats(true)
+    options_for()
+}
+
+/// The same, for any representation of JSON.
+pub fn options_for<F: Json>() -> jsonschema::ValidationOptions<'static, Arc<dyn Retrieve>, F> {
+    jsonschema::options_for().offline().should_validate_formats(true)
 }
 
 /// A compiled schema.

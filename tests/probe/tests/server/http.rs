@@ -32,6 +32,19 @@ fn a_foreign_host_or_origin_gets_403_before_anything_else() {
 }
 
 #[test]
+fn structured_content_arrives_as_json_in_a_stream_and_in_a_session() {
+    let (server, tricky) = (http(&[]), r#""structuredContent":{}"#);
+    assert_eq!(said(&server.client().call("act", act("attach", tricky, 0))), tricky);
+    let mut params = act_params("progress", tricky, 1);
+    let older = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+    assert_eq!(said(&server.client().session().post(older).message()), tricky);
+    params["_meta"] = json!({ "progressToken": 1 });
+    let mut stream = server.client().request("tools/call", params);
+    assert_eq!(stream.message()["params"]["message"], tricky);
+    assert_eq!(said(&stream.message()), tricky);
+}
+
+#[test]
 fn large_and_deep_bodies_are_refused() {
     let server = http(&[]);
     assert_eq!(server.client().request("tools/call", act_params("echo", &"x".repeat(5 << 20), 0)).status, 413);
