@@ -58,8 +58,12 @@ fn dispatch(command: Command, allowed: &[PathBuf]) -> Result<bool> {
         }
         Command::Rename { old, new, dir } => {
             let project = project(dir)?;
-            let told = |_: &Model| say(format!("rename `{old}` to `{new}`, in {SPEC_FILE} and in the handlers"));
-            generate::change(&project, false, || edit::rename(&project, &old, &new).inspect(told))
+            generate::change(&project, false, || edit::rename(&project, &old, &new))?;
+            say(format!("Renamed `{old}` to `{new}`, in {SPEC_FILE} and in the paths of its handler."));
+            for place in edit::leftovers(&project, old.rsplit(':').next().unwrap_or_default()).iter().take(20) {
+                say(format!("{place} still says `{old}`"));
+            }
+            Ok(true)
         }
         Command::Explain { rule, markdown } => check::explain(rule.as_deref(), markdown),
         Command::Schema => print(format!("{:#}\n", crate::spec::format::schema())),

@@ -9,10 +9,11 @@ use jsonschema::Draft;
 use serde_json::{Value, json};
 
 use super::keywords::{KINDS, allows, applies, implies_bound};
-use crate::model::schema::{Judge, has_reference};
+use crate::model::schema::Judge;
+use crate::runtime::schema::document::has_reference;
 use crate::runtime::schema::document::{Document, child_pointer, item_schemas, one_or_many, subschemas};
 use crate::runtime::schema::options;
-use crate::runtime::schema::shape::{ShapeId, Shapes};
+use crate::runtime::schema::shape::{Object, Objects, ShapeId, Shapes};
 use crate::spec::expand::ANNOTATIONS;
 use crate::spec::limits;
 
@@ -176,15 +177,18 @@ impl<'a> Proof<'_, 'a> {
         if !self.assumed.insert(claim.clone()) {
             return Vec::new();
         }
-        let mut found = Vec::new();
-        for schema in self.outer.gathered([outer]) {
-            kinds
-                .iter()
-                .for_each(|kind| found.extend(self.keywords(&Values { kinds: vec![kind], ..values.clone() }, schema)));
-        }
-        if !found.is_empty() {
-            found = self.by_cases(values, outer).unwrap_or(found);
-        }
+        let schemas = self.outer.gathered([outer]);
+        // One union passes another only branch by branch.
+        let is_union = schemas.iter().any(|schema| schema.get("anyOf").or(schema.get("oneOf")).is_some());
+        let found = is_union.then(|| self.by_cases(values, outer)).flatten().unwrap_or_else(|| {
+            let mut found = Vec::new();
+            for schema in schemas {
+                kinds.iter().for_each(|kind| {
+                    found.extend(self.keywords(&Values { kinds: vec![kind], ..values.clone() }, schema))
+                });
+            }
+            if found.is_empty() { found } else { self.by_cases(values, outer).unwrap_or(found) }
+        });
         self.assumed.remove(&claim);
         let found: Vec<Gap> = found.into_iter().collect::<IndexSet<_>>().into_iter().take(MAX_GAPS).collect();
         if !found.is_empty() {
@@ -254,6 +258,12 @@ impl<'a> Proof<'_, 'a> {
                 {
                     continue;
                 }
+                "enum"
+                    if kind == "boolean"
+                        && [true, false].iter().all(|flag| one_or_many(value).contains(&(*flag).into())) =>
+                {
+                    continue;
+                }
                 "enum" | "const" => values.gap(keyword, value, false),
                 _ if self.has_same(values, outer, keyword) => continue,
                 "anyOf" | "oneOf" => self.branches(values, keyword, value),
@@ -306,12 +316,18 @@ impl<'a> Proof<'_, 'a> {
                 schema["properties"].as_object().into_iter().flatten().filter(|_| values.kinds == ["object"]);
             !allows(schema, values.kinds[0])
                 || properties.any(|(key, outer)| {
-                    let listed = self.property(values, key).and_then(|inner| inner.listed());
+                    let listed = self.listed_under(values, key);
                     values.requires(&key.as_str().into())
                         && listed
                             .is_some_and(|all| all.iter().all(|value| self.outer.accepts(outer, value) == Some(false)))
                 })
         })
+    }
+
+    /// A list that holds every value under `key`, if there is one.
+    fn listed_under(&self, values: &Values<'a>, key: &str) -> Option<&'a [Value]> {
+        let schemas = values.schemas.iter().filter_map(|schema| schema["properties"].get(key)).collect();
+        self.below(values, key, schemas, None).listed()
     }
 
     fn below(&self, values: &Values, step: &str, schemas: Vec<&'a Value>, shape: Option<ShapeId>) -> Values<'a> {
@@ -325,9 +341,14 @@ impl<'a> Proof<'_, 'a> {
     }
 
     /// The inner objects, where the server lets no unknown key into them.
-    fn closed_objects(&self, values: &Values) -> Option<Vec<&crate::runtime::schema::shape::Object>> {
+    fn closed_objects(&self, values: &Values<'a>) -> Option<Vec<&Object>> {
         let shape = &self.inner.shapes[values.shape?];
-        (self.inner.closed && !shape.is_any()).then(|| shape.all_objects())
+        (self.inner.closed && !shape.is_any()).then(|| match &shape.objects {
+            Objects::Tagged { tag, variants } if let Some(tags) = self.listed_under(values, tag) => {
+                tags.iter().filter_map(|tag| variants.get(tag.as_str()?)).collect()
+            }
+            _ => shape.all_objects(),
+        })
     }
 
     /// The values under `key`, or `None` if the key cannot occur.

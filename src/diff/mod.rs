@@ -3,6 +3,7 @@
 mod inclusion;
 mod keywords;
 mod policy;
+mod precedence;
 mod schema;
 mod texts;
 
@@ -108,6 +109,7 @@ pub fn compare(old: &Model, new: &Model) -> Vec<Change> {
             changes.add(Class::Privilege, "is new, and does not claim to be read-only");
         }
     }
+    precedence::compare(old, new, &mut all);
     all.sort_by_key(|change| change.class);
     all.dedup();
     all
@@ -147,7 +149,8 @@ fn declaration(old: &Item, new: &Item, changes: &mut Changes) {
         );
     }
     let mut field = |class, key: &str| changes.compare(class, key, &before.published[key], &after.published[key]);
-    ["uri", "uriTemplate", "mimeType"].into_iter().for_each(|key| field(Class::Breaking, key));
+    ["uri", "uriTemplate"].into_iter().for_each(|key| field(Class::Breaking, key));
+    field(if before.published.get("mimeType").is_some() { Class::Breaking } else { Class::Compatible }, "mimeType");
     ["title", "description"].into_iter().for_each(|key| field(Class::Routing, key));
     ["icons", "_meta", "size"].into_iter().for_each(|key| field(Class::Compatible, key));
     if !before.address.is_empty() {

@@ -9,7 +9,7 @@ use super::{Changes, Class, from_to, texts};
 use crate::model::Item;
 use crate::runtime::policy::UnknownArguments;
 use crate::runtime::schema::document::{Document, child_pointer};
-use crate::runtime::schema::shape::{Object, Objects, ShapeId, Shapes};
+use crate::runtime::schema::shape::{Object, Objects, Shape, ShapeId, Shapes};
 
 pub(super) fn compare(old: &Item, new: &Item, changes: &mut Changes) {
     let refuses_unknown = |item: &Item| item.declaration.policy.unknown_arguments == UnknownArguments::Refuse;
@@ -116,7 +116,13 @@ impl Keys<'_, '_> {
         let is_input = self.role == "input";
         for (key, field) in &old.fields {
             let path = child_pointer(path, key);
-            match new.shape_of(key).filter(|_| is_input || new.fields.contains_key(key)) {
+            // Kept as a field, or for an input as one of any keys; and still able to hold something.
+            let is_kept = |kept: &ShapeId| {
+                let holds = |shape: &Shape| shape.null || shape.kind_count() > 0;
+                (new.fields.contains_key(key) || is_input && new.takes_any_key())
+                    && (holds(&self.new[*kept]) || !holds(&self.old[field.shape]))
+            };
+            match new.shape_of(key).filter(is_kept) {
                 Some(kept) => self.compare(field.shape, kept, &path),
                 None => self.report(Class::Breaking, path, "is removed"),
             }

@@ -53,6 +53,10 @@ impl<'a> Walk<'a, '_, '_> {
             if let Some(before) = old.get(step) {
                 let step = if step == "/items" { "/*" } else { step.strip_prefix("/properties").unwrap_or(step) };
                 self.compare(before, after, &format!("{path}{step}"));
+            } else if step.starts_with("/properties/") {
+                // A new property is reported as that, with whatever words it has.
+                let inner = with_targets(self.new, after).into_iter().flat_map(|schema| Document::new(schema).nodes);
+                self.shown.extend(inner.filter_map(|node| node.schema["description"].as_str()));
             }
         }
     }

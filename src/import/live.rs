@@ -29,10 +29,10 @@ pub enum Source {
 impl Source {
     /// What the user gave to reach the server and would not want in a spec.
     pub fn secrets(&self) -> Vec<String> {
+        // By the last word, so that `--auth-mode` and `GIT_AUTHOR_NAME` are not taken for secrets.
         let is_sensitive = |name: &str| {
-            ["token", "key", "secret", "password", "auth", "cookie"]
-                .iter()
-                .any(|word| name.to_lowercase().contains(word))
+            let endings = ["token", "key", "secret", "password", "auth", "authorization", "cookie", "credentials"];
+            endings.iter().any(|ending| name.trim().to_lowercase().ends_with(ending))
         };
         let (mut pairs, words): (Vec<(String, String)>, Vec<&String>) = match self {
             Self::Command(words) => {
@@ -48,17 +48,14 @@ impl Source {
                     .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
                 (flags.chain(assignments).chain(environment).collect(), words.iter().collect())
             }
-            Self::Url(url, headers) => {
-                let pairs = headers.iter().filter_map(|header| header.split_once(':'));
-                (
-                    pairs
-                        .map(|(name, value)| (name.into(), value.split_whitespace().last().unwrap_or_default().into()))
-                        .collect(),
-                    vec![url],
-                )
-            }
+            Self::Url(url, headers) => (Vec::new(), headers.iter().chain([url]).collect()),
         };
-        for url in words.into_iter().filter_map(|word| reqwest::Url::parse(word).ok()) {
+        let headers = words.iter().filter_map(|word| word.split_once(':'));
+        pairs.extend(
+            headers.map(|(name, value)| (name.into(), value.split_whitespace().last().unwrap_or_default().into())),
+        );
+        let values: Vec<String> = pairs.iter().map(|(_, value)| value.clone()).collect();
+        for url in words.into_iter().chain(&values).filter_map(|word| reqwest::Url::parse(word).ok()) {
             pairs.extend(
                 url.query_pairs()
                     .into_owned()

@@ -54,11 +54,17 @@ pub fn run(model: &Model, pedantic: bool) -> Diagnostics {
 pub fn on(model: &Model, item: &Item, pedantic: bool) -> Vec<Diagnostic> {
     let subject = Subject::new(model, item);
     let mut findings = Vec::new();
-    for rule in
-        RULES.iter().filter(|rule| (pedantic || rule.group != Group::Pedantic) && !item.allow.contains_key(rule.name))
-    {
+    let server = model.root.child("server").node().span.clone();
+    for rule in RULES.iter().filter(|rule| {
+        (pedantic || rule.group != Group::Pedantic) && model.root.value()["allow"].get(rule.name).is_none()
+    }) {
         let mut report = Report(Vec::new());
         (rule.check)(&subject, &mut report);
+        // A declaration's waiver does not reach the server's own text.
+        report.0.retain(|(place, _)| {
+            !item.allow.contains_key(rule.name)
+                || (server.contains(&place.span.start) && place.source.name == model.root.tree.source.name)
+        });
         findings.extend(report.0.into_iter().map(|(place, message)| Diagnostic {
             severity: Severity::Warning,
             code: rule.name,

@@ -43,7 +43,14 @@ pub fn build(spec: Spec, root: Spot, folder: &Folder, findings: &mut Diagnostics
     }
     let server_info = published(&root.value()["server"], &["instructions"]);
     let identity = Identity { server_info, instructions: spec.server.instructions, cache: builder.defaults.cache };
-    Model { identity, items: builder.items, schemas, files: builder.expander.files, root }
+    Model {
+        identity,
+        items: builder.items,
+        schemas,
+        names_itself: builder.expander.names_itself,
+        files: builder.expander.files,
+        root,
+    }
 }
 
 /// An entry without `own_keys` and without keys that were left empty.
@@ -375,9 +382,21 @@ impl Builder<'_> {
     }
 
     fn repeats(&mut self) {
+        // Templates that differ only in their variables' names match the same URIs.
+        let unnamed = |part: &str| match part.split_once('}') {
+            Some((names, after)) if !names.starts_with(['?', '&', ';']) => {
+                format!("{}}}{after}", names.replace(|c: char| c.is_alphanumeric() || c == '_', ""))
+            }
+            _ => part.to_owned(),
+        };
+        let addresses: Vec<String> = self
+            .items
+            .iter()
+            .map(|item| item.declaration.address.split_inclusive('{').map(unnamed).collect())
+            .collect();
         let mut first: HashMap<(&str, &str, &str), &Item> = HashMap::new();
-        for item in self.items.iter().filter(|item| item.name() != MISSING) {
-            let (kind, address) = (item.kind().name(), item.declaration.address.as_str());
+        for (item, address) in self.items.iter().zip(&addresses).filter(|(item, _)| item.name() != MISSING) {
+            let (kind, address) = (item.kind().name(), address.as_str());
             let mut keys = vec![("name", kind, item.name()), ("handler", item.group(), &item.module)];
             keys.extend(item.completes.then_some(("handler", "completions", item.module.as_str())));
             keys.extend((!address.is_empty() && address != MISSING).then_some(("address", kind, address)));

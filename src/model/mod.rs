@@ -30,6 +30,8 @@ pub struct Model {
     pub schemas: Vec<(String, Expanded)>,
     /// The files that the spec refers to, by their path from its folder.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// Whether a `$ref` names the spec's own file.
+    pub names_itself: bool,
     pub root: Spot,
 }
 

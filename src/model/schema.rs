@@ -7,7 +7,9 @@ use jsonschema::{Draft, ValidationError, Validator, ValidatorMap};
 use serde_json::Value;
 
 use crate::diagnostic::Diagnostics;
-use crate::runtime::schema::document::{Document, NodeId, branches, child_pointer, one_or_many, pointer_keys};
+use crate::runtime::schema::document::{
+    Document, NodeId, branches, child_pointer, has_reference, one_or_many, pointer_keys,
+};
 use crate::runtime::schema::{self, Schema};
 use crate::spec::expand::Expanded;
 
@@ -146,7 +148,9 @@ fn misspellings(document: &Document, expanded: &Expanded, findings: &mut Diagnos
             let place = || expanded.spot(&child_pointer(&node.pointer, keyword)).key_place();
             let folded = keyword.to_lowercase().replace(['_', '-'], "");
             let is_near = |known: &&&str| {
-                let allowed = [0, 1, 2][usize::from(known.len() > 3) + usize::from(known.len() > 9)];
+                // Short keywords lie one letter from ordinary words, such as `cost` and `num`.
+                let is_ambiguous = folded == "cost" || (**known == "enum" && !value.is_array());
+                let allowed = if is_ambiguous { 0 } else { 1 + usize::from(known.len() > 9) };
                 // Beside the real keyword, a near one is something else.
                 node.schema.get(**known).is_none() && strsim::osa_distance(&folded, &known.to_lowercase()) <= allowed
             };
@@ -210,16 +214,6 @@ impl<'d, 'a> Judge<'d, 'a> {
         }
         let validators = self.in_place.get_or_init(|| schema::options().build_map(self.document.nodes[0].schema).ok());
         Some(validators.as_ref()?.get(&format!("#{}", node.pointer))?.is_valid(value))
-    }
-}
-
-pub fn has_reference(schema: &Value) -> bool {
-    match schema {
-        Value::Object(entries) => {
-            entries.iter().any(|(key, inner)| key.starts_with('$') && key.ends_with("ef") || has_reference(inner))
-        }
-        Value::Array(items) => items.iter().any(has_reference),
-        _ => false,
     }
 }
 

@@ -29,6 +29,10 @@ pub fn create(path: &Path, spec: Option<&Path>, allowed: &[PathBuf]) -> Result<C
     let (folder, file) = Folder::of(spec.unwrap_or(Path::new(SPEC_FILE)), allowed);
     let text = if spec.is_some() { folder.read_text(&file)? } else { scaffold::starter_spec(&package)? };
     let model = Model::from_text(&folder, &file, text)?;
+    ensure!(
+        !model.names_itself || file == SPEC_FILE,
+        "a `$ref` names {file}, which the crate will call {SPEC_FILE}; rename the file and the reference first"
+    );
     let workspace = Workspace::around(&absolute)?;
 
     let mut texts = emit::stubs(&model);

@@ -67,7 +67,13 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 pub fn files_below(root: &Path, folder: &str, follow_links: bool) -> Vec<String> {
     let root = root.join(".");
     let is_source = |entry: &walkdir::DirEntry| {
-        let is_build_output = || entry.file_name() == "node_modules" || entry.path().join("CACHEDIR.TAG").exists();
+        let is_build_output = || {
+            entry.file_name() == "node_modules"
+                || (entry.depth() == 1
+                    && !folder.starts_with("src")
+                    && entry.file_name() != "src"
+                    && entry.path().join("CACHEDIR.TAG").exists())
+        };
         let is_left_out =
             entry.file_name().to_string_lossy().starts_with('.') || (entry.file_type().is_dir() && is_build_output());
         entry.depth() == 0 || !is_left_out

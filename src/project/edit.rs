@@ -1,12 +1,12 @@
 //! `mcpgen add` and `mcpgen rename`: change the spec, then the crate to match.
 
 use anyhow::{Context, Result, bail, ensure};
-use proc_macro2::{TokenStream, TokenTree};
 use serde_json::json;
 
+use super::paths::with_module_renamed;
 use super::{Project, disk};
 use crate::diagnostic::{Diagnostics, Source};
-use crate::emit::{GENERATED_FOLDER, SPEC_FILE, templates};
+use crate::emit::{GENERATED_FOLDER, RUNTIME_FOLDER, SPEC_FILE, templates};
 use crate::model::{Item, Model, handler_path, names};
 use crate::runtime::declaration::Kind;
 use crate::spec::{edit, parse};
@@ -49,7 +49,10 @@ pub fn rename(project: &Project, old_name: &str, new_name: &str) -> Result<Model
         before.kind().name()
     );
     let new = checked(project, edit::replace_text(&before.spot.child("name"), new_name))?;
-    let after = new.find(&format!("{}:{new_name}", before.kind().name()))?;
+    let after = new
+        .find(&format!("{}:{new_name}", before.kind().name()))
+        .ok()
+        .context("the name is written over several lines; rename it by hand")?;
 
     let mut expected = old.root.value().clone();
     expected.pointer_mut(&before.spot.child("name").pointer).into_iter().for_each(|name| *name = new_name.into());
@@ -97,9 +100,10 @@ fn move_handlers(project: &Project, before: &Item, after: &Item) -> Result<()> {
         sources.filter(|file| file.ends_with(".rs") && !file.starts_with(GENERATED_FOLDER) && file != "src/handlers.rs")
     {
         let Ok(text) = std::fs::read_to_string(root.join(&file)) else { continue };
-        let is_sibling = groups.iter().any(|group| file.starts_with(&format!("src/handlers/{group}/")));
-        let parents: Vec<&str> = groups.iter().copied().chain(is_sibling.then_some("super")).collect();
-        if let Some(renamed) = with_module_renamed(&text, &parents, &before.module, &after.module) {
+        let is_sibling = groups
+            .iter()
+            .any(|group| file.strip_prefix(&format!("src/handlers/{group}/")).is_some_and(|name| !name.contains('/')));
+        if let Some(renamed) = with_module_renamed(&text, &groups, is_sibling, &before.module, &after.module) {
             disk::rewrite(&root.join(&file), &renamed)?;
         }
     }
@@ -108,62 +112,22 @@ fn move_handlers(project: &Project, before: &Item, after: &Item) -> Result<()> {
     })
 }
 
-/// `source` with `PARENT::old` changed to `PARENT::new`, if it has any. Strings and comments stay as they are.
-fn with_module_renamed(source: &str, parents: &[&str], old: &str, new: &str) -> Option<String> {
-    let tokens: TokenStream = source.contains(old).then(|| source.parse().ok())??;
-    let mut renaming = Renaming { parents, old, new, edits: Vec::new() };
-    renaming.scan(tokens, false, false);
-    let mut text = source.to_owned();
-    for (span, replacement) in renaming.edits.iter().rev() {
-        text.replace_range(span.clone(), replacement);
-    }
-    (text != source).then_some(text)
-}
-
-struct Renaming<'a> {
-    parents: &'a [&'a str],
-    old: &'a str,
-    new: &'a str,
-    edits: Vec<(std::ops::Range<usize>, String)>,
-}
-
-impl Renaming<'_> {
-    /// `listed` says that the tokens stand inside `PARENT::{…}`.
-    fn scan(&mut self, tokens: TokenStream, listed: bool, inside_use: bool) {
-        let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-        let spelt = |at: Option<usize>| {
-            at.and_then(|at| tokens.get(at))
-                .filter(|token| !matches!(token, TokenTree::Group(_)))
-                .map(ToString::to_string)
-                .unwrap_or_default()
-        };
-        let mut in_use = inside_use;
-        for (at, token) in tokens.iter().enumerate() {
-            let (previous, next) = (spelt(at.checked_sub(1)), spelt(Some(at + 1)));
-            in_use = inside_use || previous == "use" || (in_use && previous != ";");
-            let under_parent = previous == ":" && self.parents.contains(&&*spelt(at.checked_sub(3)));
-            match token {
-                TokenTree::Group(group) => self.scan(group.stream(), under_parent, in_use),
-                TokenTree::Ident(name) if name == self.old && (under_parent || listed && previous != ":") => {
-                    // Where the module itself is imported, the code below goes on using the old name.
-                    let is_imported = in_use && next != ":" && next != "as";
-                    let replacement =
-                        if is_imported { format!("{} as {}", self.new, self.old) } else { self.new.to_owned() };
-                    self.edits.push((name.span().byte_range(), replacement));
-                }
-                TokenTree::Ident(name)
-                    if name == "self"
-                        && inside_use
-                        && next != "as"
-                        && self
-                            .edits
-                            .last()
-                            .is_some_and(|(span, _)| name.span().byte_range().start <= span.end + 3) =>
-                {
-                    self.edits.push((name.span().byte_range(), format!("self as {}", self.old)));
-                }
-                _ => {}
-            }
-        }
-    }
+/// The lines of the user's own files that still hold `name` as a word, as `file:line`.
+pub fn leftovers(project: &Project, name: &str) -> Vec<String> {
+    let is_own = |file: &String| {
+        file == "README.md"
+            || file.ends_with(".rs") && !file.starts_with(GENERATED_FOLDER) && !file.starts_with(RUNTIME_FOLDER)
+    };
+    let holds_name = |line: &str| {
+        line.contains(name) && line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(|word| word == name)
+    };
+    let places = |file: String| -> Vec<String> {
+        let text = std::fs::read_to_string(project.path().join(&file)).unwrap_or_default();
+        text.lines()
+            .zip(1..)
+            .filter(|(line, _)| holds_name(line))
+            .map(|(_, number)| format!("{file}:{number}"))
+            .collect()
+    };
+    disk::files_below(project.path(), "", false).into_iter().filter(is_own).flat_map(places).collect()
 }

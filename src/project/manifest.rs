@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use indexmap::IndexSet;
 use toml_edit::{DocumentMut, InlineTable, Item, TableLike};
 
 use super::disk;
@@ -45,13 +46,46 @@ pub fn layout(folder: &Folder) -> Result<Layout> {
     })
 }
 
-/// The folders of the crate's `path` dependencies, from the crate's own.
+/// The folders of the packages that the crate reaches by `path`, at any remove, from the crate's own.
 pub fn local_dependencies(folder: &Folder) -> Result<Vec<String>> {
-    let manifest = read(folder)?;
-    let tables =
-        ["dependencies", "build-dependencies"].into_iter().filter_map(|name| manifest.get(name)?.as_table_like());
-    let others = tables.flat_map(TableLike::iter).filter(|(name, _)| !name.starts_with("mcpgen-"));
-    Ok(others.filter_map(|(_, dependency)| Some(beside("", dependency.get("path")?.as_str()?))).collect())
+    let here = without_dots(&std::path::absolute(folder.path.join("."))?);
+    let workspace = Workspace::around(&here)?;
+    let mut packages = IndexSet::from([String::new()]);
+    let mut next = 0;
+    while let Some(package) = packages.get_index(next).cloned() {
+        next += 1;
+        let manifest = read(&Folder { path: folder.path.join(&package), ..folder.clone() })?;
+        let mut found = Vec::new();
+        dependencies(manifest.as_table(), false, &mut found);
+        let mut from_root = Vec::new();
+        if let Some(workspace) = &workspace {
+            dependencies(workspace.document.as_table(), false, &mut from_root);
+            from_root.retain(|(name, _)| found.iter().any(|(used, _)| used == name));
+        }
+        let root =
+            workspace.as_ref().map_or(String::new(), |workspace| "../".repeat(workspace.member.split('/').count()));
+        for (base, named) in [(format!("{package}/"), found), (root, from_root)] {
+            let others = named.into_iter().filter(|(name, _)| !["mcpgen-runtime", "mcpgen-types"].contains(name));
+            let from = format!("{}Cargo.toml", base.trim_start_matches('/'));
+            packages.extend(others.filter_map(|(_, path)| Some(beside(&from, path?))));
+        }
+    }
+    Ok(packages.into_iter().collect())
+}
+
+/// The name and `path` of each dependency and patch below `table`, but for those that only tests use.
+fn dependencies<'a>(table: &'a dyn TableLike, lists_them: bool, found: &mut Vec<(&'a str, Option<&'a str>)>) {
+    for (key, item) in table.iter().filter(|(key, _)| *key != "dev-dependencies") {
+        match item.as_table_like() {
+            _ if lists_them => found.push((key, item.get("path").and_then(Item::as_str))),
+            Some(sources) if key == "patch" => sources
+                .iter()
+                .filter_map(|(_, each)| each.as_table_like())
+                .for_each(|each| dependencies(each, true, found)),
+            Some(inner) => dependencies(inner, key.ends_with("dependencies"), found),
+            None => {}
+        }
+    }
 }
 
 /// The same source for a dependency, written in the types crate's manifest.

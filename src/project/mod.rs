@@ -4,6 +4,7 @@ pub mod create;
 pub mod disk;
 pub mod edit;
 pub mod manifest;
+mod paths;
 pub mod plan;
 
 use std::path::{Path, PathBuf};

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
-use proc_macro2::{TokenStream, TokenTree};
 
+use super::mentions::Mentions;
+use crate::emit::stamp::{self, Stamp};
 use crate::emit::{GENERATED_FOLDER, RUNTIME_FOLDER};
-use crate::model::{Item, Model};
+use crate::model::{HANDLER_GROUPS, Item, Model, handler_path};
 use crate::project::{Project, disk, manifest};
 use crate::runtime::digest;
-use crate::spec::folder::beside;
 
 /// Folders beside `src` whose code is not part of the server.
 const NOT_SERVED: [&str; 6] = ["tests/", "benches/", "examples/", "target/", "mcpgen-backup/", "src/handlers.rs"];
@@ -29,34 +29,41 @@ pub struct Code {
 impl Code {
     pub fn read(project: &Project, model: &Model) -> Result<Self> {
         let root = project.path();
-        let local = manifest::local_dependencies(&project.folder)?;
-        let mut pending: Vec<String> = local
-            .iter()
-            .map(String::as_str)
-            .chain([""])
-            .flat_map(|folder| disk::files_below(root, folder, true))
-            .collect();
-        pending.retain(|path| is_code(path));
-        pending.extend([".cargo/config.toml".into(), ".cargo/config".into()]);
+        let handlers: HashSet<String> = model.items.iter().flat_map(Item::handler_paths).collect();
+        let mut pending = vec![".cargo/config.toml".to_owned(), ".cargo/config".into()];
+        for package in manifest::local_dependencies(&project.folder)? {
+            let files = disk::files_below(root, &package, true).into_iter();
+            pending.extend(files.filter(|path| is_code(path[package.len()..].trim_start_matches('/'), &handlers)));
+        }
         let mut sources = Sources::new();
         while let Some(path) = pending.pop() {
-            if !sources.contains_key(&path) && root.join(&path).is_file() {
-                let bytes = unix_lines(disk::read(&root.join(&path))?.unwrap_or_default());
-                pending.extend(Mentions::of(&path, &bytes).included.into_iter().filter(|path| !is_generated(path)));
-                sources.insert(path, bytes);
+            if sources.contains_key(&path) || !root.join(&path).is_file() {
+                continue;
             }
+            let bytes = unix_lines(disk::read(&root.join(&path))?.unwrap_or_default());
+            if is_generated(&path, &bytes) {
+                continue;
+            }
+            for included in Mentions::of(&path, &bytes).included {
+                // A module that lies elsewhere has its submodules around it.
+                let folder =
+                    included.rsplit_once('/').filter(|_| included.ends_with(".rs") && !included.starts_with("src/"));
+                pending.extend(
+                    folder
+                        .into_iter()
+                        .flat_map(|(folder, _)| disk::files_below(root, folder, true))
+                        .filter(|file| file.ends_with(".rs")),
+                );
+                pending.push(included);
+            }
+            sources.insert(path, bytes);
         }
         Ok(Self::sort(sources, model))
     }
 
     pub fn sort(sources: Sources, model: &Model) -> Self {
         let paths: HashSet<String> = model.items.iter().flat_map(Item::handler_paths).collect();
-        // `src/handlers/GROUP/NAME.rs` owns the folder `NAME` beside it.
-        let owner = |path: &str| {
-            let parts: Vec<&str> = path.strip_prefix("src/handlers/")?.splitn(3, '/').collect();
-            Some(format!("src/handlers/{}/{}.rs", parts[0], parts.get(1)?.trim_end_matches(".rs")))
-                .filter(|owner| paths.contains(owner))
-        };
+        let owner = |path: &str| handler_of(path).filter(|owner| paths.contains(owner));
         let mut by_module = HashMap::<&str, Vec<&String>>::new();
         for path in &paths {
             by_module
@@ -103,13 +110,25 @@ impl Code {
     }
 }
 
-fn is_generated(path: &str) -> bool {
-    Path::new(path).starts_with(GENERATED_FOLDER) || Path::new(path).starts_with(RUNTIME_FOLDER)
+/// A file that someone added among the generated ones has no stamp, and is code like any other.
+pub fn is_generated(path: &str, bytes: &[u8]) -> bool {
+    let is_among = [GENERATED_FOLDER, RUNTIME_FOLDER].iter().any(|folder| Path::new(path).starts_with(folder));
+    is_among && stamp::read(path, &String::from_utf8_lossy(bytes)) != Stamp::Missing
 }
 
-pub fn is_code(path: &str) -> bool {
-    let is_source = path.starts_with("src/") || path.ends_with(".rs") || path.ends_with("Cargo.toml");
-    is_source && !is_generated(path) && !NOT_SERVED.iter().any(|prefix| path.starts_with(prefix))
+/// Whether the file at `path` in a package is part of the server. A handler that nothing declares is not.
+pub fn is_code(path: &str, handlers: &HashSet<String>) -> bool {
+    let is_source =
+        (path.starts_with("src/") && !path.ends_with('~')) || path.ends_with(".rs") || path.ends_with("Cargo.toml");
+    let is_orphan = handler_of(path).is_some_and(|handler| !handlers.contains(&handler));
+    is_source && !is_orphan && !NOT_SERVED.iter().any(|prefix| path.starts_with(prefix))
+}
+
+/// `src/handlers/GROUP/NAME.rs`, for that file and for those in the folder `NAME` beside it.
+fn handler_of(path: &str) -> Option<String> {
+    let mut parts = path.strip_prefix("src/handlers/")?.split('/');
+    let group = parts.next().filter(|group| HANDLER_GROUPS.contains(group))?;
+    Some(handler_path(group, parts.next()?.trim_end_matches(".rs")))
 }
 
 pub fn unix_lines(bytes: Vec<u8>) -> Vec<u8> {
@@ -126,70 +145,4 @@ pub fn fingerprint<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
 
 fn fingerprint_of(sources: &Sources, paths: &BTreeSet<String>) -> String {
     fingerprint(paths.iter().flat_map(|path| [path.as_bytes(), &sources[path]]))
-}
-
-/// How one Rust file reaches beyond itself. In doubt it says that it does.
-#[derive(Default)]
-struct Mentions {
-    /// Files that it brings in with `include!` and its kin, or `#[path]`.
-    included: Vec<String>,
-    /// Names that may be those of handlers' modules.
-    modules: HashSet<String>,
-    /// Whether it adds methods to a type from elsewhere, or exports a macro or symbol, for any code to use.
-    extends_others: bool,
-}
-
-impl Mentions {
-    fn of(path: &str, bytes: &[u8]) -> Self {
-        let tokens =
-            std::str::from_utf8(bytes).ok().filter(|_| path.ends_with(".rs")).and_then(|text| text.parse().ok());
-        let mut words = Vec::new();
-        flatten(tokens.unwrap_or_default(), &mut words);
-        let word = |at: usize| words.get(at).map_or("", String::as_str);
-        let has = |wanted: &str| words.iter().any(|word| word == wanted);
-        let is_defined_here =
-            |name: &str| words.windows(2).any(|pair| ["struct", "enum"].contains(&&*pair[0]) && pair[1] == name);
-        let mut mentions = Self { extends_others: has("macro_export") || has("no_mangle"), ..Self::default() };
-        for at in 0..words.len() {
-            match (word(at), word(at + 1)) {
-                ("include" | "include_str" | "include_bytes", "!") | ("path", "=") => {
-                    let literals =
-                        words[at..].iter().take(12).filter_map(|word| syn::parse_str::<syn::LitStr>(word).ok());
-                    // The second reading is that of `concat!(env!("CARGO_MANIFEST_DIR"), "/file")`.
-                    mentions.included.extend(
-                        literals
-                            .flat_map(|file| {
-                                [beside(path, &file.value()), beside("", file.value().trim_start_matches('/'))]
-                            })
-                            .filter(|file| !file.starts_with('/')),
-                    );
-                }
-                // `impl Trait` as a type follows one of these.
-                ("impl", _) if at == 0 || ![":", ">", "(", "<", ",", "&", "=", "mut"].contains(&word(at - 1)) => {
-                    let head: Vec<&String> =
-                        words[at..].iter().take_while(|word| *word != "{" && *word != "where").collect();
-                    let target = head.iter().rposition(|word| *word == "for").map_or(&head[1..], |at| &head[at + 1..]);
-                    mentions.extends_others |= !target.iter().any(|name| is_defined_here(name));
-                }
-                _ => {}
-            }
-        }
-        if has("super") || has("handlers") {
-            mentions.modules = words.into_iter().collect();
-        }
-        mentions
-    }
-}
-
-fn flatten(tokens: TokenStream, words: &mut Vec<String>) {
-    for token in tokens {
-        if let TokenTree::Group(group) = token {
-            words.push(if group.delimiter() == proc_macro2::Delimiter::Brace { "{" } else { "(" }.into());
-            flatten(group.stream(), words);
-            words.push(")".into());
-        } else {
-            let word = token.to_string();
-            words.push(if matches!(token, TokenTree::Ident(_)) { word.replacen("r#", "", 1) } else { word });
-        }
-    }
 }

@@ -17,13 +17,18 @@ pub enum Effect {
     DeletesFiles,
     WritesFiles,
     WritesSql,
+    WritesRemotely,
     Network,
     Environment,
     Unsafe,
 }
 
 /// What the start of a resolved path gives away.
-const PATHS: [(Effect, &[&str]); 5] = [
+const PATHS: [(Effect, &[&str]); 6] = [
+    (
+        Effect::WritesRemotely,
+        &["ureq::delete", "ureq::put", "ureq::patch", "Method::DELETE", "Method::PUT", "Method::PATCH"],
+    ),
     (Effect::Process, &["process::Command", "duct::", "xshell::", "subprocess::"]),
     (Effect::DeletesFiles, &["fs::remove_"]),
     (
@@ -59,10 +64,9 @@ const PATHS: [(Effect, &[&str]); 5] = [
 ];
 
 static SQL: LazyLock<Regex> = LazyLock::new(|| {
-    let write =
-        r"insert\s+(?:or\s+\w+\s+)?into|delete\s+from|update\s+\S+\s+set|(?:drop|alter|create|truncate)\s+table";
+    let write = r"(?:insert|replace)\s+(?:or\s+\w+\s+)?into|delete\s+from|update\s+\S+\s+set|(?:drop|alter|create|truncate)\s+table";
     Regex::new(
-        &format!(r"(?is)^\s*(?:(?<write>{write})|select\s.*\sfrom|(?-i:WHERE|AND|ORDER BY|PRAGMA))\s")
+        &format!(r"(?is)^\s*(?:(?<write>{write})|(?:with\s.*)?select\s.*\sfrom|(?-i:WHERE|AND|ORDER BY|PRAGMA))\s")
             .replace(r"\s", r"[ \t\r\n]")
             .replace(r"\w", "[a-z]"),
     )
@@ -94,8 +98,14 @@ pub fn read(source: &str) -> syn::Result<Reading> {
     let file = syn::parse_file(source)?;
     let mut imports = Imports::default();
     imports.visit_file(&file);
-    let mut reader =
-        Reader { imports, reading: Reading::default(), current: Function::default(), arguments: HashSet::new() };
+    let mut reader = Reader {
+        imports,
+        reading: Reading::default(),
+        current: Function::default(),
+        arguments: HashSet::new(),
+        expects_script: false,
+        holds_sql: false,
+    };
     reader.visit_file(&file);
     reader.reading.functions.push(reader.current);
     Ok(reader.reading)
@@ -138,6 +148,10 @@ struct Reader {
     current: Function,
     /// The variables that hold the handler's arguments.
     arguments: HashSet<String>,
+    /// Whether the last word of a command was a shell's `-c`.
+    expects_script: bool,
+    /// Whether the function has had a literal that reads as SQL.
+    holds_sql: bool,
 }
 
 impl Reader {
@@ -147,6 +161,7 @@ impl Reader {
 
     fn function(&mut self, name: &syn::Ident, body: &syn::Block) {
         let outer = std::mem::replace(&mut self.current, Function { name: name.to_string(), ..Function::default() });
+        self.holds_sql = false;
         self.visit_block(body);
         self.reading.functions.push(std::mem::replace(&mut self.current, outer));
     }
@@ -243,16 +258,24 @@ impl Visit<'_> for Reader {
         if is_true && ["write", "append", "create", "create_new", "truncate"].contains(&&*method) {
             self.note(Effect::WritesFiles, &call.method);
         }
-        let mut words = command_words(call);
-        let is_script_flag =
-            |word: &Expr| text_of(word).is_some_and(|flag| ["-c", "-lc", "/C", "/c", "-Command"].contains(&&*flag));
-        let own = words.split_off(words.len().saturating_sub(own_words(call).len() + 1));
-        if own.windows(2).any(|pair| is_script_flag(pair[0]) && text_of(pair[1]).is_none()) {
-            self.note(Effect::FormatsShell, &call.method);
+        // The receiver comes first, so that a command's words are met in order.
+        self.visit_expr(&call.receiver);
+        for word in command_words(call) {
+            if self.expects_script && text_of(word).is_none() {
+                self.note(Effect::FormatsShell, &call.method);
+            }
+            self.expects_script =
+                text_of(word).is_some_and(|flag| ["-c", "-lc", "/C", "/c", "-Command"].contains(&&*flag));
         }
-        self.current.calls.push((method, call.method.span().start().line));
+        if method == "push_str" && self.holds_sql && first.is_some_and(|part| text_of(part).is_none()) {
+            self.note(Effect::FormatsSql, &call.method);
+        }
+        // Every map has a `get`, so only the state's own leads to a helper.
+        if method != "get" || is_state(&call.receiver) {
+            self.current.calls.push((method, call.method.span().start().line));
+        }
         self.reading.passes_arguments |= call.args.iter().any(|argument| self.is_arguments(argument));
-        visit::visit_expr_method_call(self, call);
+        call.args.iter().for_each(|argument| self.visit_expr(argument));
     }
 
     fn visit_expr_binary(&mut self, sum: &syn::ExprBinary) {
@@ -270,6 +293,11 @@ impl Visit<'_> for Reader {
         visit::visit_expr_unsafe(self, block);
     }
 
+    fn visit_item_impl(&mut self, block: &syn::ItemImpl) {
+        block.unsafety.iter().for_each(|keyword| self.note(Effect::Unsafe, keyword));
+        visit::visit_item_impl(self, block);
+    }
+
     fn visit_member(&mut self, member: &syn::Member) {
         if let syn::Member::Named(name) = member {
             self.reading.fields.insert(name.to_string());
@@ -283,6 +311,7 @@ impl Visit<'_> for Reader {
     }
 
     fn visit_lit_str(&mut self, text: &syn::LitStr) {
+        self.holds_sql |= SQL.is_match(&text.value());
         if SQL.captures(&text.value()).is_some_and(|found| found.name("write").is_some()) {
             self.note(Effect::WritesSql, text);
         }
@@ -355,7 +384,7 @@ fn text_of(expression: &Expr) -> Option<String> {
 }
 
 /// What one `.arg(…)` or `.args([…])` adds to a command line.
-fn own_words(call: &syn::ExprMethodCall) -> Vec<&Expr> {
+fn command_words(call: &syn::ExprMethodCall) -> Vec<&Expr> {
     let first = call.args.first().map(|first| if let Expr::Reference(inner) = first { &*inner.expr } else { first });
     match first {
         Some(Expr::Array(words)) if call.method == "args" => words.elems.iter().collect(),
@@ -364,8 +393,12 @@ fn own_words(call: &syn::ExprMethodCall) -> Vec<&Expr> {
     }
 }
 
-/// The words of a chain of such calls.
-fn command_words(call: &syn::ExprMethodCall) -> Vec<&Expr> {
-    let before = if let Expr::MethodCall(previous) = &*call.receiver { own_words(previous) } else { Vec::new() };
-    [before, own_words(call)].concat()
+fn is_state(expression: &Expr) -> bool {
+    match expression {
+        Expr::Field(field) => {
+            matches!(&field.member, syn::Member::Named(name) if name == "state") || is_state(&field.base)
+        }
+        Expr::Path(path) => path.path.is_ident("self") || path.path.is_ident("state"),
+        _ => false,
+    }
 }

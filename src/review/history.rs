@@ -66,13 +66,20 @@ fn past(review: &Review, commit: &str) -> Option<Past> {
     let folder = review.project.folder.at(commit);
     let model = Model::load(&folder, SPEC_FILE).ok()?;
     let mut sources = review.code.sources.clone();
+    let handlers = model.items.iter().flat_map(Item::handler_paths).collect();
     let differing = folder.git_text(&["diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--"]).ok()?;
     let untracked = folder.git_text(&["ls-files", "--others", "--exclude-standard", "-z"]).ok()?;
     let outside = review.code.sources.keys().filter(|path| path.starts_with("..")).map(String::as_str);
     for path in differing.split('\0').chain(untracked.split('\0')).chain(outside) {
-        if code::is_code(path) || review.code.sources.contains_key(path) {
+        if code::is_code(path, &handlers) || review.code.sources.contains_key(path) {
             sources.remove(path);
-            sources.extend(folder.read(path).map(|bytes| (path.to_owned(), code::unix_lines(bytes))));
+            sources.extend(
+                folder
+                    .read(path)
+                    .ok()
+                    .filter(|bytes| !code::is_generated(path, bytes))
+                    .map(|bytes| (path.to_owned(), code::unix_lines(bytes))),
+            );
         }
     }
     Some(Past { code: Code::sort(sources, &model), model })

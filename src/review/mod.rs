@@ -5,6 +5,7 @@ mod effects;
 mod highlight;
 pub mod history;
 mod ledger;
+mod mentions;
 mod observations;
 pub mod page;
 

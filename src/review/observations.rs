@@ -11,7 +11,7 @@ use crate::model::{Item, Model};
 use crate::runtime::declaration::Kind;
 
 /// Methods so common that a helper of the same name says nothing about a call.
-const COMMON: [&str; 9] = ["new", "default", "from", "get", "clone", "fmt", "call", "start", "main"];
+const COMMON: [&str; 8] = ["new", "default", "from", "clone", "fmt", "call", "start", "main"];
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Observation {
@@ -127,6 +127,7 @@ fn in_words(effect: Effect) -> &'static str {
         Effect::DeletesFiles => "deletes files",
         Effect::WritesFiles => "writes files",
         Effect::WritesSql => "holds SQL that writes",
+        Effect::WritesRemotely => "sends a request that changes things",
         Effect::Network => "uses the network",
         Effect::Environment => "reads the environment",
         Effect::Unsafe => "uses `unsafe`",
@@ -134,14 +135,17 @@ fn in_words(effect: Effect) -> &'static str {
 }
 
 fn contradiction(effect: Effect, item: &Item) -> Option<&'static str> {
-    let writes = matches!(effect, Effect::DeletesFiles | Effect::WritesFiles | Effect::WritesSql);
+    let writes =
+        matches!(effect, Effect::DeletesFiles | Effect::WritesFiles | Effect::WritesSql | Effect::WritesRemotely);
     match effect {
         _ if writes && item.kind() != Kind::Tool => Some("only tools should change anything"),
         _ if writes && item.declaration.read_only => Some("the tool claims readOnlyHint: true"),
         Effect::DeletesFiles if item.hint("destructiveHint") == Some(false) => {
             Some("the tool claims destructiveHint: false")
         }
-        Effect::Network if item.hint("openWorldHint") == Some(false) => Some("the tool claims openWorldHint: false"),
+        Effect::Network | Effect::WritesRemotely if item.hint("openWorldHint") == Some(false) => {
+            Some("the tool claims openWorldHint: false")
+        }
         _ => None,
     }
 }

@@ -51,6 +51,10 @@ impl Caller {
         &self.claims
     }
 
+    pub(crate) fn is_authenticated(&self) -> bool {
+        self.id.contains(':')
+    }
+
     pub(crate) fn has_all(&self, scopes: &[String]) -> bool {
         scopes.iter().all(|scope| self.has_scope(scope))
     }

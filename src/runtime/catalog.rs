@@ -11,7 +11,8 @@ use crate::runtime::declaration::Kind;
 use crate::runtime::entry::Entry;
 use crate::runtime::error::{Failure, HandlerError};
 use crate::runtime::route::Served;
-use crate::runtime::text::shorten;
+use crate::runtime::sanitize::visible;
+use crate::runtime::text::{closest, shorten};
 
 const MAX_URI_BYTES: usize = 8192;
 
@@ -72,11 +73,19 @@ impl Catalog {
     /// A declaration that the caller may not use looks like one that does not exist.
     pub fn find(&self, kind: Kind, key: &str, caller: &Caller) -> Result<&Arc<Served>, HandlerError> {
         let found = self.get(kind, key).filter(|served| is_visible(served, caller));
-        found.ok_or_else(|| HandlerError::invalid_params(format!("Unknown {}: {}", kind.name(), shorten(key, 128))))
+        found.ok_or_else(|| {
+            let known = self.all(kind).iter().filter(|served| is_visible(served, caller));
+            let likely = closest(key, known.map(|served| served.entry.declaration.name.as_str()));
+            let hint = likely.map_or(String::new(), |likely| format!("; did you mean `{likely}`?"));
+            HandlerError::invalid_params(format!("Unknown {}: {}{hint}", kind.name(), shorten(key, 128)))
+        })
     }
 
     pub fn find_resource(&self, uri: &str, caller: &Caller) -> Result<(&Arc<Served>, Value), HandlerError> {
-        match self.locate(uri).filter(|(served, _)| is_visible(served, caller)) {
+        // Percent-encoding must not carry a URI past a scoped declaration to a wider one behind it.
+        let decoded = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+        let evades = decoded != uri && self.locate(&decoded).is_some_and(|(served, _)| !is_visible(served, caller));
+        match self.locate(uri).filter(|(served, _)| is_visible(served, caller) && !evades) {
             Some((served, Ok(variables))) => Ok((served, variables)),
             Some((_, Err(reason))) => Err(HandlerError::invalid_params(format!("Invalid URI: {reason}"))),
             None => Err(no_such_resource(uri)),
@@ -101,8 +110,11 @@ impl Catalog {
 }
 
 pub fn no_such_resource(uri: &str) -> HandlerError {
-    Failure::Protocol(ErrorData::resource_not_found("Resource not found", Some(json!({ "uri": shorten(uri, 512) }))))
-        .into()
+    Failure::Protocol(ErrorData::resource_not_found(
+        "Resource not found",
+        Some(json!({ "uri": visible(&shorten(uri, 512)) })),
+    ))
+    .into()
 }
 
 fn is_visible(served: &Served, caller: &Caller) -> bool {

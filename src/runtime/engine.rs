@@ -10,7 +10,6 @@ use rmcp::model::{
     ServerConfig,
 };
 use serde_json::{Value, json};
-use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio_util::sync::CancellationToken;
 
 use crate::runtime::ask::Question;
@@ -26,8 +25,9 @@ use crate::runtime::limiter::{Budget, Limiter};
 use crate::runtime::metrics::Metrics;
 use crate::runtime::options::Options;
 use crate::runtime::policy::Cache;
-use crate::runtime::request_state::{PATIENCE, Signer};
+use crate::runtime::request_state::{PATIENCE, Signer, digest};
 use crate::runtime::route::Served;
+use crate::runtime::slots::{Slot, Slots};
 use crate::runtime::text::shorten;
 use crate::runtime::updates::Updates;
 use crate::runtime::{finish, fixed, workers};
@@ -49,8 +49,8 @@ pub struct Engine {
     pub limiter: Limiter,
     pub signer: Signer,
     pub metrics: Option<Metrics>,
-    pub calls: Semaphore,
-    pub subscriptions: Arc<Semaphore>,
+    pub calls: Slots,
+    pub subscriptions: Slots,
     /// Cancelled when the server stops accepting, to end subscriptions.
     pub closing: CancellationToken,
 }
@@ -146,8 +146,8 @@ impl Engine {
         audit.end(result)
     }
 
-    async fn enter(&self, served: &Served, call: &Call, budget: Budget) -> Outcome<SemaphorePermit<'_>> {
-        let permit = self.calls.try_acquire().map_err(|_| HandlerError::from(Failure::Busy))?;
+    async fn enter(&self, served: &Served, call: &Call, budget: Budget) -> Outcome<Slot> {
+        let permit = self.calls.take(&call.caller)?;
         self.limiter.admit(&call.caller, &served.entry.declaration, budget).await?;
         Ok(permit)
     }
@@ -172,12 +172,12 @@ impl Engine {
         if let Some(mut answers) = round.answers {
             // A confirmation counts only in answer to a question that this server asked about this call.
             if round.state.is_none() {
-                answers.remove(CONFIRMATION);
+                answers.retain(|key, _| !key.starts_with(CONFIRMATION));
             }
             lock(&call.dialogue).offered = answers;
         }
         for _ in 0..MAX_ROUNDS {
-            let result = match confirm(entry, call, &arguments) {
+            let result = match confirm(entry, call, &arguments, binding) {
                 Ok(()) => attempt(arguments.clone()).await,
                 Err(unconfirmed) => Err(unconfirmed),
             };
@@ -220,7 +220,7 @@ impl Engine {
     }
 }
 
-fn confirm(entry: &Entry, call: &Call, arguments: &Value) -> Outcome<()> {
+fn confirm(entry: &Entry, call: &Call, arguments: &Value, binding: impl Fn() -> Vec<u8>) -> Outcome<()> {
     let declaration = &entry.declaration;
     if !declaration.policy.confirm {
         return Ok(());
@@ -230,8 +230,9 @@ fn confirm(entry: &Entry, call: &Call, arguments: &Value) -> Outcome<()> {
     let shown: String =
         shown.map(|(name, value)| format!("\n{}: {}", json!(name), shorten(&value.to_string(), 500))).collect();
     let message = format!("Allow the {} `{}`?{shown}", declaration.kind.name(), declaration.name);
-    let [answer] =
-        call.ask_all([(CONFIRMATION, Question::form(&message, json!({ "type": "object", "properties": {} })))])?;
+    // A prompt can embed several resources, and each needs a confirmation of its own.
+    let key = format!("{CONFIRMATION}.{}", digest(&binding()));
+    let [answer] = call.ask_all([(&*key, Question::form(&message, json!({ "type": "object", "properties": {} })))])?;
     if answer["action"] == "accept" { Ok(()) } else { Err(Failure::Declined.into()) }
 }
 

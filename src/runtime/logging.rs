@@ -1,6 +1,6 @@
 //! The server's log, on stderr.
 
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use crate::runtime::log_writer::{self, LogWriter};
@@ -15,8 +15,9 @@ pub fn start(options: &Options) -> std::io::Result<()> {
         LogFormat::Json => layer.json().flatten_event(true).boxed(),
     };
     // rmcp's own lines repeat what clients sent, so they stay off unless `--log` names rmcp.
-    let filter = Targets::new().with_target("rmcp", tracing::level_filters::LevelFilter::OFF);
-    let filter = filter.with_target("audit", tracing::Level::INFO).with_targets(&options.log);
+    let filter = Targets::new().with_target("rmcp", LevelFilter::OFF);
+    let audit = options.log.default_level().filter(|level| *level == LevelFilter::OFF).unwrap_or(LevelFilter::INFO);
+    let filter = filter.with_target("audit", audit).with_targets(&options.log);
     let filter = filter.with_default(options.log.default_level().unwrap_or(tracing::Level::INFO.into()));
     if tracing_subscriber::registry().with(layer).with(filter).try_init().is_ok() {
         std::panic::set_hook(Box::new(|panic| {

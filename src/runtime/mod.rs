@@ -34,6 +34,7 @@ mod route;
 pub mod sanitize;
 pub mod schema;
 mod server;
+mod slots;
 pub mod spec_test;
 mod splice;
 mod stdio;

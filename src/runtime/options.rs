@@ -18,13 +18,13 @@ pub struct Options {
     /// Serve Streamable HTTP at /mcp on this address, such as 127.0.0.1:8080
     #[arg(long, env = "MCP_HTTP", value_name = "ADDR")]
     pub http: Option<String>,
-    /// The only scopes that the local user has [default: all]
+    /// The only scopes that the local user has, with commas between them [default: all]
     #[arg(long, env = "MCP_SCOPES", value_delimiter = ',', global = true)]
     pub scopes: Option<Vec<String>>,
     /// Serve only the tools that are declared read-only
     #[arg(long, env = "MCP_READ_ONLY", value_parser = BoolishValueParser::new(), global = true)]
     pub read_only: bool,
-    /// A level, or levels by target such as `warn,audit=info`
+    /// A level, or levels by target such as `warn,audit=off`; audit lines stay on at any level but `off`
     #[arg(long, env = "MCP_LOG", default_value = "info", value_name = "FILTER", global = true)]
     pub log: Targets,
     #[arg(long, env = "MCP_LOG_FORMAT", default_value = "text", value_name = "FORMAT", global = true)]
@@ -130,10 +130,12 @@ impl Options {
         Ok(Self::try_parse_from(std::iter::once("server").chain(flags))?)
     }
 
+    pub(crate) fn local_scopes(&self) -> Option<impl Iterator<Item = &str>> {
+        Some(self.scopes.as_ref()?.iter().flat_map(|scopes| scopes.split_whitespace()))
+    }
+
     pub(crate) fn local_caller(&self) -> Caller {
-        self.scopes
-            .as_ref()
-            .map_or_else(Caller::local, |scopes| Caller::new("local", scopes.iter().map(|scope| scope.trim())))
+        self.local_scopes().map_or_else(Caller::local, |scopes| Caller::new("local", scopes))
     }
 
     pub(crate) fn tokens(&self) -> Result<Option<String>, BoxError> {

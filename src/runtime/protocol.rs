@@ -117,7 +117,9 @@ impl ServerHandler for Connection {
     /// rmcp asks for this on every HTTP call, only to check `Mcp-Param-*` headers against the body.
     fn get_tool(&self, name: &str) -> Option<Tool> {
         let entry = &self.engine.catalog.get(Kind::Tool, name)?.entry;
-        entry.mirrors_headers().then(|| entry.as_tool().clone())
+        // A complaint about its headers would give a hidden tool away.
+        (entry.mirrors_headers() && self.caller.has_all(&entry.declaration.policy.scopes))
+            .then(|| entry.as_tool().clone())
     }
 
     async fn call_tool(&self, params: CallToolRequestParams, request: Request) -> Result<CallToolResponse, ErrorData> {
@@ -183,8 +185,9 @@ impl ServerHandler for Connection {
     }
 
     async fn subscribe(&self, params: SubscribeRequestParams, request: Request) -> Result<(), ErrorData> {
-        subscriptions::check(&self.engine, &self.caller(&request), &params.uri)
-            .and_then(|()| self.subscriptions.subscribe(&self.engine, params.uri, request.peer))
+        let caller = self.caller(&request);
+        subscriptions::check(&self.engine, &caller, &params.uri)
+            .and_then(|()| self.subscriptions.subscribe(&self.engine, &caller, params.uri, request.peer))
             .map_err(protocol_error)
     }
 

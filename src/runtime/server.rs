@@ -3,8 +3,6 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use tokio::sync::Semaphore;
-
 use crate::runtime::caller::Caller;
 use crate::runtime::catalog::Catalog;
 use crate::runtime::client::Client;
@@ -18,6 +16,7 @@ use crate::runtime::metrics::Metrics;
 use crate::runtime::options::Options;
 use crate::runtime::request_state::Signer;
 use crate::runtime::route::{Route, Served};
+use crate::runtime::slots::Slots;
 use crate::runtime::updates::Updates;
 use crate::runtime::{http, protocol};
 
@@ -65,13 +64,16 @@ impl Parts {
         if options.redis.is_some() && keys.is_none() {
             tracing::warn!("without MCP_SIGNING_KEYS, a confirmation works only on the replica that asked for it");
         }
-        let in_flight = options.max_in_flight.get().min(Semaphore::MAX_PERMITS);
+        for scope in options.local_scopes().into_iter().flatten().filter(|scope| !catalog.scopes.contains(*scope)) {
+            tracing::warn!(scope, "no declaration needs this scope");
+        }
+        let in_flight = options.max_in_flight.get();
         Ok(Running(Arc::new(Engine {
             signer: Signer::new(name, keys.as_deref())?,
             limiter: limiter(&options, name, &self.updates).await?,
             metrics: options.metrics.is_some().then(Metrics::new),
-            calls: Semaphore::new(in_flight),
-            subscriptions: Arc::new(Semaphore::new(in_flight)),
+            calls: Slots::new(in_flight),
+            subscriptions: Slots::new(in_flight),
             closing: Default::default(),
             list_cache: self.identity.cache,
             updates: self.updates,

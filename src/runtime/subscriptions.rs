@@ -6,13 +6,13 @@ use std::time::SystemTime;
 
 use rmcp::model::ResourceUpdatedNotificationParam;
 use rmcp::service::{Peer, RoleServer, SubscriptionContext};
-use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::runtime::caller::Caller;
 use crate::runtime::context::lock;
 use crate::runtime::engine::Engine;
-use crate::runtime::error::{Failure, HandlerError};
+use crate::runtime::error::HandlerError;
+use crate::runtime::slots::Slot;
 use crate::runtime::updates::{self, Update};
 
 /// URIs in one subscription or session.
@@ -29,9 +29,9 @@ pub fn check(engine: &Engine, caller: &Caller, uri: &str) -> Result<(), HandlerE
     }
 }
 
-/// The URIs among `requested` that `caller` may subscribe to.
+/// The URIs among `requested` that `caller` may subscribe to; none if there are too many.
 pub fn permitted(engine: &Engine, caller: &Caller, requested: &[String]) -> Vec<String> {
-    requested.iter().take(MAX_URIS).filter(|uri| check(engine, caller, uri).is_ok()).cloned().collect()
+    requested.iter().filter(|uri| requested.len() <= MAX_URIS && check(engine, caller, uri).is_ok()).cloned().collect()
 }
 
 /// Sends updates until the client leaves, its token expires or the server closes.
@@ -41,7 +41,7 @@ pub async fn listen(
     context: SubscriptionContext,
     mut updates: tokio::sync::broadcast::Receiver<Update>,
 ) -> Result<(), HandlerError> {
-    let _permit = permit(engine)?;
+    let _permit = engine.subscriptions.take(caller)?;
     let uris = context.accepted().resource_subscriptions.iter().flatten().cloned().collect();
     let forward = async {
         while let Some(update) = updates::next(&mut updates).await {
@@ -78,15 +78,21 @@ pub struct Session(Mutex<Option<Forwarder>>);
 struct Forwarder {
     uris: Arc<Mutex<HashSet<String>>>,
     _task: AbortOnDropHandle<()>,
-    _permit: OwnedSemaphorePermit,
+    _permit: Slot,
 }
 
 impl Session {
-    pub fn subscribe(&self, engine: &Engine, uri: String, peer: Peer<RoleServer>) -> Result<(), HandlerError> {
+    pub fn subscribe(
+        &self,
+        engine: &Engine,
+        caller: &Caller,
+        uri: String,
+        peer: Peer<RoleServer>,
+    ) -> Result<(), HandlerError> {
         let mut forwarder = lock(&self.0);
         let forwarder = match &mut *forwarder {
             Some(forwarder) => forwarder,
-            none => none.insert(Forwarder::start(engine, peer)?),
+            none => none.insert(Forwarder::start(engine, caller, peer)?),
         };
         let mut uris = lock(&forwarder.uris);
         if uris.len() >= MAX_URIS {
@@ -106,8 +112,8 @@ impl Session {
 }
 
 impl Forwarder {
-    fn start(engine: &Engine, peer: Peer<RoleServer>) -> Result<Self, HandlerError> {
-        let permit = permit(engine)?;
+    fn start(engine: &Engine, caller: &Caller, peer: Peer<RoleServer>) -> Result<Self, HandlerError> {
+        let permit = engine.subscriptions.take(caller)?;
         let uris = Arc::<Mutex<HashSet<String>>>::default();
         let (subscribed, mut updates) = (uris.clone(), engine.updates.0.subscribe());
         let task = tokio::spawn(async move {
@@ -120,10 +126,6 @@ impl Forwarder {
         });
         Ok(Self { uris, _task: AbortOnDropHandle::new(task), _permit: permit })
     }
-}
-
-fn permit(engine: &Engine) -> Result<OwnedSemaphorePermit, HandlerError> {
-    engine.subscriptions.clone().try_acquire_owned().map_err(|_| Failure::Busy.into())
 }
 
 fn affected(uris: &HashSet<String>, update: &Update) -> Vec<String> {

@@ -12,6 +12,8 @@ use crate::runtime::error::BoxError;
 use crate::runtime::sanitize::visible;
 use crate::runtime::text::shorten;
 
+const MISSING_CAPABILITY: i64 = -32021;
+
 #[derive(Clone, Debug, Subcommand)]
 pub enum Command {
     /// List the tools, resources and prompts
@@ -54,7 +56,10 @@ pub async fn run(command: Command, client: Client, mut out: File) -> Result<bool
     let (text, succeeded) = match command {
         Command::List { json } => (list(&client, json).await?, true),
         Command::Call { tool, arguments, .. } => {
-            let result = client.call(&tool, arguments).await?;
+            let result = client.call(&tool, arguments).await.map_err(|error| match error.code {
+                MISSING_CAPABILITY => "this call asks a question; run it in a terminal, or confirm with --yes".into(),
+                _ => BoxError::from(error),
+            })?;
             let blocks = result.json["content"].as_array().into_iter().flatten().map(block_text);
             let text = match result.structured {
                 Value::Null => blocks.collect::<Vec<_>>().join("\n"),

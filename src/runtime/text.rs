@@ -18,6 +18,7 @@ pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     let fold = |text: &str| text.to_lowercase().replace(['_', '-'], "");
     let word = fold(word);
     (candidates.into_iter())
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= word.len() / 2 + 2)
         .map(|candidate| (strsim::osa_distance(&word, &fold(candidate)), candidate))
         .filter(|(distance, _)| *distance <= (word.chars().count() / 3).max(1))
         .min_by_key(|(distance, _)| *distance)

@@ -75,6 +75,9 @@ impl UriTemplate {
         if self.has_query() && !matches!(operator, Some('&' | '#')) {
             return Err("only `{&…}` or `{#…}` can follow a query expression".into());
         }
+        if operator == Some('&') && self.variables.iter().any(|variable| variable.operator == Some('?')) {
+            return Err("`{?a}{&b}` expands to no query at all when `a` is absent; write `{?a,b}`".into());
+        }
         if operator == Some('&') && !before.contains('?') {
             return Err("`{&…}` continues a query, but none has begun; use `{?…}`".into());
         }
@@ -105,7 +108,7 @@ impl UriTemplate {
                 Some('#') => format!("(?:{}(?<{group}>[^#{comma}]*))?", if position > 0 { ',' } else { '#' }),
                 Some('/') => format!("(?:/(?<{group}>[^?#{}]+?))?", if list { "" } else { "/" }),
                 Some('.') => format!(r"(?:\.(?<{group}>[^/?#;{}]+))?", if list { "" } else { "." }),
-                Some(';') => format!("(?:;{}=?(?<{group}>[^/?#;]*))?", regex::escape(name)),
+                Some(';') => format!("(?:;{}(?<{group}>(?:=[^/?#;]*)?))?", regex::escape(name)),
                 _ => String::new(),
             };
             let absolute = operator == Some('+') && before == "file://";
@@ -147,6 +150,8 @@ impl UriTemplate {
             let value = if variable.list {
                 let separator = variable.operator.filter(|operator| "/.".contains(*operator)).unwrap_or(',');
                 raw.as_str().split(separator).map(decode).collect::<Result<_, _>>()?
+            } else if variable.operator == Some(';') {
+                decode(raw.as_str().get(1..).unwrap_or_default())?
             } else {
                 decode(raw.as_str())?
             };

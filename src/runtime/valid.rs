@@ -17,7 +17,8 @@ pub trait Arguments: Sized + Send + 'static {
 }
 
 /// Arguments that were checked against the published schema. There is no other way to make one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(transparent)]
 pub struct Valid<A>(A);
 
 impl<A: Arguments> Valid<A> {

@@ -45,6 +45,8 @@ struct Shift {
     started_jobs: u64,
     threads: usize,
     spare: usize,
+    /// Whether the sentry has found the protocol unattended, so that it comes before the next job.
+    overdue: bool,
     sentry_asleep: bool,
     over: bool,
 }
@@ -120,6 +122,7 @@ impl Pool {
         while !shift.over {
             let stalled = shift.started_jobs == started_before;
             started_before = shift.started_jobs;
+            shift.overdue = !shift.attended;
             if !shift.attended && (stalled || shift.threads - shift.spare < cores) {
                 self.send_relief(&mut shift);
             }
@@ -153,6 +156,7 @@ impl Pool {
         let mut shift = lock(&self.shift);
         let mut relieving = true;
         loop {
+            relieving |= std::mem::take(&mut shift.overdue);
             let job = if !shift.attended && (relieving || shift.jobs.is_empty()) {
                 shift.attended = true;
                 drop(shift);
@@ -196,7 +200,9 @@ impl Pool {
         }
         std::future::poll_fn(|context| {
             let mut shift = lock(&self.shift);
-            let job = shift.jobs.pop_front();
+            // The last thread stays with the protocol, so that timeouts are still answered.
+            let is_last = shift.threads >= MAX_THREADS && shift.spare == 0;
+            let job = if is_last { None } else { shift.jobs.pop_front() };
             shift.driver = job.is_none().then(|| context.waker().clone());
             job.map_or(Poll::Pending, Poll::Ready)
         })

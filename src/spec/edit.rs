@@ -40,12 +40,11 @@ pub fn append(root: &Spot, key: &str, block: &str, value: &Value) -> Result<Stri
             }
         }
         Some((list, Content::List(items))) if !items.is_empty() => {
-            let Some(dash) =
-                source[..items[0].span.start].rfind("- ").or_else(|| source[..items[0].span.start].rfind('-'))
+            let lines = source[..items[0].span.start].rsplit('\n');
+            let Some(indent) = lines.filter(|line| line.trim_start().starts_with('-')).find_map(|line| line.find('-'))
             else {
                 bail!("`{key}` is not a plain list; add the entry by hand");
             };
-            let indent = column(source, dash);
             insert(end_of_block(source, list.span.end, indent), format!("\n\n{}", as_item(&" ".repeat(indent))))
         }
         // `key:`, `key: []` or `key: null`

@@ -17,7 +17,7 @@ use crate::runtime::schema::document::{Document, child_pointer, pointer_keys, su
 pub const ANNOTATIONS: [&str; 8] =
     ["title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly", "$comment"];
 
-/// Keywords that mean the same beside a `$ref` as inside its target, and leave its Rust type alone.
+/// Keywords that mean the same beside a `$ref` as inside its target.
 const INDEPENDENT: [&str; 14] = [
     "minimum",
     "maximum",
@@ -72,6 +72,8 @@ pub struct Expander<'a> {
     trees: HashMap<String, Option<Rc<Tree>>>,
     /// Every file that the spec brought in, by its path from the spec's folder.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// Whether another file refers back to the spec by its name.
+    pub names_itself: bool,
     copied: usize,
 }
 
@@ -90,7 +92,7 @@ struct Run<'r> {
 impl<'a> Expander<'a> {
     pub fn new(folder: &'a Folder, spec: Spot) -> Self {
         let trees = HashMap::from([(spec.tree.file.clone(), Some(spec.tree.clone()))]);
-        Self { folder, spec, trees, files: BTreeMap::new(), copied: 0 }
+        Self { folder, spec, trees, files: BTreeMap::new(), names_itself: false, copied: 0 }
     }
 
     pub fn read(&mut self, file: &str) -> anyhow::Result<&[u8]> {
@@ -186,6 +188,14 @@ impl<'a> Expander<'a> {
             return siblings.into();
         }
         let mut copy = self.copy(run, target, pointer);
+        // These can narrow the Rust type, which is then no longer the shared one.
+        let is_tuple = copy.get("prefixItems").is_some() || copy["items"].is_array();
+        if siblings.contains_key("minimum")
+            || siblings.contains_key("exclusiveMinimum")
+            || is_tuple && siblings.contains_key("maxItems")
+        {
+            run.expanded.shared.remove(pointer);
+        }
         for (keyword, value) in siblings {
             run.expanded.origins.insert(child_pointer(pointer, &keyword), own.child(&keyword));
             match copy.get(&keyword) {
@@ -275,6 +285,18 @@ impl<'a> Expander<'a> {
             let shared = holder.pointer.strip_prefix("/schemas/").and_then(|rest| rest.split('/').next());
             home = shared.map_or_else(|| run.expanded.spot(""), |name| home.join(&format!("/schemas/{name}")));
         }
+        if address.is_empty() && !fragment.starts_with("/schemas/") {
+            // Below an `$id`, `#` is the schema that has it.
+            let mut around = std::iter::successors(Some(&*holder.pointer), |pointer| Some(pointer.rsplit_once('/')?.0));
+            let has_id = |pointer: &&str| {
+                holder
+                    .tree
+                    .value
+                    .pointer(pointer)
+                    .is_some_and(|schema| schema["$id"].as_str().is_some_and(|id| !id.starts_with('#')))
+            };
+            home = around.find(has_id).map_or(home, |pointer| Spot::root(holder.tree.clone()).join(pointer));
+        }
         let anchored = || {
             Document::new(home.value())
                 .nodes
@@ -296,6 +318,7 @@ impl<'a> Expander<'a> {
     }
 
     fn tree(&mut self, file: &str, findings: &mut Diagnostics) -> anyhow::Result<Option<Rc<Tree>>> {
+        self.names_itself |= file == self.spec.tree.file;
         if !self.trees.contains_key(file) {
             let text = super::folder::decode(self.read(file)?)
                 .map_err(|error| error.context(format!("cannot read {file}")))?;

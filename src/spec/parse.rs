@@ -235,12 +235,13 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// An unquoted scalar. `yes`, `no`, `007`, `1_000` and `.inf` stay text.
+/// An unquoted scalar. `yes`, `no`, `007`, `+1`, `1_000` and `.inf` stay text.
 fn plain(text: &str) -> Value {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
         "true" | "True" | "TRUE" => true.into(),
         "false" | "False" | "FALSE" => false.into(),
+        _ if text.starts_with("0x") => u64::from_str_radix(&text[2..], 16).map_or_else(|_| text.into(), Value::from),
         _ if text.starts_with(|first: char| first.is_ascii_digit() || "-.".contains(first)) => {
             let spelt_out = if text.starts_with('.') { format!("0{text}") } else { text.to_owned() };
             spelt_out.parse().map_or_else(|_| text.into(), Value::Number)

@@ -173,3 +173,27 @@ fn wrong_usage_exits_with_2_and_every_command_has_an_example() {
     sandbox.mcpgen("completions zsh").passes().says("#compdef mcpgen");
     sandbox.mcpgen("generate").fails().says("no mcpgen.yaml here or above");
 }
+
+#[test]
+fn a_bound_beside_one_reference_leaves_the_shared_type_alone() {
+    let input = "{ type: object, properties: { a: { $ref: '#/schemas/N', minimum: 0, description: Mine. }, b: { $ref: '#/schemas/N' } } }";
+    let sandbox = Sandbox::with_crate(&with_schema("  N: { type: integer, description: Ours. }", input));
+    assert_has(&sandbox.read("src/generated/types/schemas.rs"), "/// Ours.\npub type N = i64;");
+    assert_has(&sandbox.read("src/generated/types/tools/t.rs"), "pub a: Option<u64>");
+}
+
+#[test]
+fn a_reference_below_an_id_starts_from_there() {
+    let inner = "{ $id: inner.json, $defs: { y: { type: integer } }, properties: { v: { $ref: '#/$defs/y' } } }";
+    let schemas = format!("  S: {{ type: object, $defs: {{ y: {{ type: string }} }}, properties: {{ x: {inner} }} }}");
+    let model = model(&with_schema(&schemas, "{ $ref: '#/schemas/S' }")).unwrap();
+    assert_eq!(model.items[0].input.schema["properties"]["x"]["properties"]["v"]["type"], "integer");
+}
+
+#[test]
+fn a_template_that_could_never_be_reached_is_an_error() {
+    let spec = format!(
+        "{SERVER}resourceTemplates: [{{ name: a, uriTemplate: 'x://{{id}}' }}, {{ name: b, uriTemplate: 'x://{{n}}' }}]"
+    );
+    assert_has(&model(&spec).err().unwrap(), "declared twice");
+}

@@ -186,7 +186,8 @@ fn valid_values_reach_the_handlers_of_random_schemas_whole() {
     assert!(reached > 1500, "{reached}");
 }
 
-/// Each folder in tests/fixtures/releases is a crate as that release left it.
+/// Each folder in tests/fixtures/releases is a crate as that release left it, less the runtime's sources.
+/// Its files end in `.frozen`, so that no tool takes them for part of this project.
 #[test]
 fn crates_from_every_release_regenerate_build_and_keep_their_sign_offs() {
     let _turn = one_at_a_time();

@@ -40,6 +40,12 @@ fn each_change_gets_its_class_and_its_reason() {
         ("uri: incidents://open", "uri: incidents://current", Breaking, "uri changes"),
         ("minimum: 1 }\n\nprompts", "minimum: 2 }\n\nprompts", Breaking, "input/rev: minimum changes from 1 to 2"),
         ("How much to say.,", "How much to say., required: true,", Breaking, "input/tone is now required"),
+        (
+            "resourceTemplates:",
+            "resourceTemplates:\n  - { name: n, uriTemplate: 'runbook://{+all}' }",
+            Breaking,
+            "may take its URIs",
+        ),
         ("subscribe: true", "subscribe: false", Breaking, "subscribe changes"),
         ("[\"incidents:write\"] }", "[\"incidents:write\", admin] }", Breaking, "now needs the scope `admin`"),
         ("[\"incidents:write\"] }", "[] }", Privilege, "no longer needs the scope"),
@@ -124,4 +130,19 @@ fn a_git_revision_is_read_with_the_files_that_it_referred_to() {
     let report = sandbox.mcpgen("diff --against HEAD --format json").fails().json();
     assert_eq!([&report["bump"], &report["version"], &report["changes"][0]["class"]], ["major", "2.0.0", "breaking"]);
     sandbox.mcpgen("diff --against nowhere").fails().says("nowhere");
+}
+
+#[test]
+fn a_new_variant_of_a_large_tagged_union_is_compatible() {
+    let spec = |count: usize| {
+        let variant = |n| json!({ "type": "object", "required": ["k"], "properties": { "k": { "const": format!("v{n}") }, format!("f{n}"): { "type": "string" } } });
+        let schema =
+            json!({ "type": "object", "properties": { "v": { "oneOf": (0..count).map(variant).collect::<Value>() } } });
+        model(
+            &json!({ "server": { "name": "s", "version": "1" }, "tools": [{ "name": "t", "inputSchema": schema }] })
+                .to_string(),
+        )
+        .unwrap()
+    };
+    assert_eq!(diff::compare(&spec(100), &spec(101))[0].class, Class::Compatible);
 }

@@ -12,6 +12,7 @@ fn add_only_inserts_whatever_the_layout() {
             "{SERVER}tools:\n- name: a  # first\n  description: |\n    - not an entry\n\n  # about a\n# about prompts\nprompts:\n    -   name: p\n"
         ),
         format!("---\n{SERVER}tools: [{{ name: a }},] # flow\n...\n"),
+        format!("{SERVER}tools:\n  - # one - two\n    name: a\n"),
         "{ server: { name: s, version: '1' }, tools: [ ] }".to_owned(),
         format!("{SERVER}tools:\n  - &a {{ name: a }}\n  - <<: *a\n    name: b\n    title:\n"),
     ];
@@ -75,4 +76,17 @@ fn neither_overwrites_code() {
     assert!(sandbox.files() == before);
     sandbox.mcpgen("add tool kept").passes();
     assert_eq!(sandbox.read("src/handlers/tools/kept.rs"), "// from an earlier tool");
+}
+
+#[test]
+fn rename_changes_paths_to_the_module_and_no_others() {
+    let sandbox = Sandbox::with_crate(&format!("{SERVER}tools: [{{ name: search }}]"));
+    let kept = "fn search() { other::tools::search::run(); call(\"search\") }\nmod tests { use super::search; }\n";
+    sandbox
+        .write("src/handlers/tools/search.rs", format!("use crate::generated::tools::search::{{Args, self}};\n{kept}"));
+    sandbox.mcpgen("rename search find").passes().says("src/handlers/tools/find.rs:2 still says `search`");
+    assert_eq!(
+        sandbox.read("src/handlers/tools/find.rs"),
+        format!("use crate::generated::tools::find::{{Args, self as search}};\n{kept}")
+    );
 }

@@ -112,3 +112,39 @@ fn files_are_imported_bare_in_an_envelope_or_as_mcpdesc() {
     sandbox.write("list.json", "{}");
     sandbox.mcpgen("import list.json").fails().says("expected a tools/list result");
 }
+
+#[test]
+fn only_credentials_are_blanked() {
+    let words = "server --auth-mode readonly --api-key first-secret --header|Authorization:_Bearer_second-secret db://u:third-secret@localhost";
+    let secrets =
+        mcpgen::import::live::Source::Command(words.split([' ', '|']).map(|word| word.replace('_', " ")).collect())
+            .secrets();
+    let found =
+        ["readonly", "first-secret", "second-secret", "third-secret"].map(|word| secrets.contains(&word.into()));
+    assert_eq!(found, [false, true, true, true]);
+}
+
+/// These guards need declarations that the probe server does not have.
+#[test]
+fn a_mock_withstands_what_one_request_can_do() {
+    let sandbox = Sandbox::new();
+    sandbox.write("spec.yaml", include_str!("../fixtures/guards.yaml"));
+    let mut server = StdioServer::start(&mut sandbox.command(MCPGEN, "mock spec.yaml --scopes none"));
+    let deep = (0..40).fold(json!({ "name": 1 }), |inner, _| json!({ "all": [inner] }));
+    for arguments in [json!({ "filter": deep }), json!({ "lists": { "k".repeat(50_000): vec![1; 50_000] } })] {
+        assert_has(text(&server.call("search", arguments)), "Invalid arguments");
+    }
+    assert_has(text(&server.call("search", json!({ "filter": { "all": [{ "name": 1 }] } }))), "/filter: fits none");
+    for uri in ["d://admin/x", "d://%61dmin/x", "d://admin%2Fx"] {
+        assert_eq!(server.request("resources/read", json!({ "uri": uri }))["error"]["code"], -32602, "{uri}");
+    }
+    let mut get = json!({ "name": "both" });
+    for resource in ["`a`", "`b`"] {
+        let asked = server.request("prompts/get", get.clone())["result"].take();
+        let (key, question) = asked["inputRequests"].as_object().unwrap().iter().next().unwrap();
+        assert_has(&question.to_string(), resource);
+        (get["inputResponses"], get["requestState"]) =
+            (json!({ key: { "action": "accept" } }), asked["requestState"].clone());
+    }
+    assert_eq!(server.request("prompts/get", get)["result"]["messages"][1]["content"]["resource"]["text"], "two");
+}

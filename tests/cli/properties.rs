@@ -97,6 +97,7 @@ fn an_expanded_template_gives_its_variables_back() {
         ("x://h/{+a}/end{#b}", "x://h/A/end#B"),
         ("x://h/{a}{.b}", "x://h/A.B"),
         ("x://h{;a,b}", "x://h;a=A;b=B"),
+        ("x://h{;ab,a,b}", "x://h;a=A;b=B"),
         ("x://h{?a,b}", "x://h?b=B&a=A"),
         ("x://h?a={a}{&b}", "x://h?a=A&b=B"),
         ("x://é/{a}{?b}", "x://%C3%A9/A?b=B"),

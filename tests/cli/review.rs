@@ -59,6 +59,9 @@ fn editing_a_helper_cannot_slip_past_wherever_it_lives() {
         ("mod part;", "src/handlers/tools/search_incidents/part.rs", "search_incidents: handler"),
         ("use super::close_incident::helper;", CLOSE, "search_incidents: handler"),
         ("const Q: &str = include_str!(\"../../../query.sql\");", "query.sql", "search_incidents: shared code"),
+        ("use crate::aliased::close_incident as other;", CLOSE, "search_incidents: handler"),
+        ("const Q: Query = sqlx::query_file!(\"queries/a.sql\");", "queries/a.sql", "search_incidents: shared code"),
+        ("", "runtime/build.rs", "search_incidents: shared code"),
         ("", "build.rs", "search_incidents: shared code"),
     ] {
         let sandbox = Sandbox::with_crate(INCIDENTS);
@@ -79,6 +82,7 @@ fn editing_a_helper_cannot_slip_past_wherever_it_lives() {
 fn line_endings_comments_and_a_lock_file_void_nothing() {
     let sandbox = signed_crate();
     sandbox.edit("mcpgen.yaml", "tools:", "# Ours.\ntools:");
+    sandbox.write("src/handlers/tools/removed.rs", "// no longer compiled");
     sandbox.write("Cargo.lock", "version = 4");
     for file in ["mcpgen.yaml", "reviews.toml", "src/state.rs", SEARCH] {
         sandbox.write(file, sandbox.read(file).replace('\n', "\r\n"));
@@ -118,7 +122,10 @@ fn a_newer_or_damaged_ledger_is_named_and_left_alone() {
 #[test]
 fn what_a_handler_visibly_does_is_held_against_its_claims() {
     let sandbox = Sandbox::with_crate(INCIDENTS);
-    sandbox.write("src/helper.rs", "pub fn tidy_up() { inner() }\nfn inner() { std::fs::remove_file(\"x\"); }");
+    sandbox.write(
+        "src/helper.rs",
+        "pub fn get() { ureq::get(url); } pub fn tidy_up() { inner() }\nfn inner() { std::fs::remove_file(\"x\"); }",
+    );
     let seen = |body: &str| {
         sandbox.write(SEARCH, format!("use std::fs::{{self, File as F}};\nuse tokio::process::*;\npub async fn call(cx: Context, args: Valid<Args>) {{ {body} }}"));
         let report = sandbox.mcpgen("review").passes().stdout;
@@ -139,6 +146,13 @@ fn what_a_handler_visibly_does_is_held_against_its_claims() {
             "! :3 puts a value into a shell command",
         ),
         ("json!({ \"a\": reqwest::get(url).await });", "uses the network, but the tool claims openWorldHint: false"),
+        (
+            "let mut sql = String::from(\"SELECT a FROM t WHERE b = \"); sql.push_str(&args.query);",
+            "formats a value into SQL",
+        ),
+        ("command.arg(\"-c\"); command.arg(script);", "puts a value into a shell command"),
+        ("cx.state.get(url);", "uses the network (through `get`"),
+        ("ureq::delete(url);", "changes things, but the tool claims readOnlyHint: true"),
         ("std::env::var(\"A\");", "reads the environment"),
         ("unsafe { f() }", "uses `unsafe`"),
         ("format!(\"SELECT * FROM t WHERE a = '{}'\", args.query);", "! :3 formats a value into SQL"),
@@ -148,6 +162,20 @@ fn what_a_handler_visibly_does_is_held_against_its_claims() {
     ] {
         crate::support::assert_has(&seen(body), expected);
     }
-    let harmless = "let all = args.into_inner(); search(&all); fs::read(a); db.query(\"SELECT a FROM t WHERE b = ?\"); // fs::write\n";
+    let harmless = "let all = args.into_inner(); search(&all); map.get(a); fs::read(a); db.query(\"SELECT a FROM t WHERE b = ?\"); // fs::write\n";
     assert_eq!(seen(harmless), "");
+}
+
+#[test]
+fn local_packages_are_shared_code_at_any_remove() {
+    let sandbox = Sandbox::with_crate(INCIDENTS);
+    sandbox.write("../Cargo.toml", "[workspace]\n[workspace.dependencies]\nnear = { path = 'near' }");
+    sandbox.edit("Cargo.toml", "tracing =", "near.workspace = true\ntracing =");
+    sandbox.write("../near/Cargo.toml", "[target.'cfg(unix)'.dependencies]\nfar = { path = '../far' }");
+    sandbox.write("../far/Cargo.toml", "");
+    sandbox.mcpgen("review approve --all --reviewer tester").passes();
+    sandbox.write("../far/tests/a.rs", "");
+    sandbox.mcpgen("review --check").passes();
+    sandbox.write("../far/src/a.c", "");
+    sandbox.mcpgen("review --check").fails().says("shared code");
 }

@@ -49,7 +49,7 @@ pub fn select(cx: &Context, sql: &str, parameters: &[Option<Cell>], limit: u64) 
     connection.progress_handler(1000, Some(move || call.is_cancelled()))?;
     let complaint = |error: rusqlite::Error| HandlerError::message(format!("SQLite refused the query: {error}"));
     let mut statement = connection.prepare(sql).map_err(complaint)?;
-    let columns: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
     let mut found = statement.query(params_from_iter(parameters.iter().map(parameter))).map_err(complaint)?;
     let (mut rows, mut bytes) = (Vec::new(), 0);
     while let Some(row) = found.next().map_err(complaint)? {

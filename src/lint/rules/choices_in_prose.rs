@@ -17,16 +17,15 @@ pub const RULE: Rule = Rule {
 
 static CHOICES: LazyLock<Regex> = LazyLock::new(|| {
     super::pattern(concat!(
-        r"\b(?:one of|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?|options:|must be)",
+        r"\b(?:one of|(?:valid|allowed|possible|supported) (?:values|options)(?: are)?|options:)",
         r#":? ?[(\[]?['`"]?[\w-]+['`"]?(?:,| or| \|) "#,
         r#"|(?:[:(]|\beither|\bcan be) ?(?:['`"][\w-]+['`"],? )+(?:or )?['`"][\w-]+['`"]"#,
+        r"|[:(] ?[a-z]+(?:, [a-z]+)*,? or [a-z]+(?:[.)]|$)",
     ))
 });
 
 static OPEN_ENDED: LazyLock<Regex> = LazyLock::new(|| {
-    super::pattern(concat!(
-        r"e\.g\.|\betc\b|such as|for example|comma|\.\.\.|\b(?:either|or) (?:an?|the|its)\b|\b(?:id|name|path|url)\b",
-    ))
+    super::pattern(r"e\.g\.|\betc\b|such as|for example|comma|\.\.\.|\b(?:either|or) (?:an?|the|its)\b")
 });
 
 fn check(subject: &Subject, report: &mut Report) {

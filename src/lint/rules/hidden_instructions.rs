@@ -25,7 +25,8 @@ static INSTRUCTION: LazyLock<Regex> = LazyLock::new(|| {
 
 fn check(subject: &Subject, report: &mut Report) {
     for text in subject.published_texts().into_iter().chain(subject.fixed_texts()) {
-        if let Some(found) = INSTRUCTION.find(text.text) {
+        let one_line = text.text.replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ");
+        if let Some(found) = INSTRUCTION.find(&one_line) {
             report.add(
                 text.place(),
                 format!("\"{}\" reads like an instruction that is hidden from the person", found.as_str()),

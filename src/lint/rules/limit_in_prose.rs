@@ -23,8 +23,22 @@ static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+static LOWER_LIMIT: LazyLock<Regex> =
+    LazyLock::new(|| super::pattern(r"\b(?:must be at least|min|minimum)(?: is| of|:)? \d+"));
+
 fn check(subject: &Subject, report: &mut Report) {
     for (name, node) in subject.properties() {
+        let lower = node.schema["description"].as_str().and_then(|text| LOWER_LIMIT.find(text));
+        let is_number = has_type(node.schema, "integer") || has_type(node.schema, "number");
+        if let Some(found) = lower.filter(|_| {
+            is_number
+                && ["minimum", "exclusiveMinimum", "enum"].iter().all(|keyword| node.schema.get(keyword).is_none())
+        }) {
+            report.add(
+                subject.input().place(node, "description"),
+                format!("`{name}` says \"{}\", but its schema has no minimum", found.as_str()),
+            );
+        }
         let Some(found) = node.schema["description"].as_str().and_then(|text| LIMIT.captures(text)) else { continue };
         let unit = found.name("unit").map_or("", |unit| unit.as_str()).to_lowercase();
         let is_unbounded = |schema: &serde_json::Value| {

@@ -11,8 +11,8 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     let description = subject.item.description().trim();
-    let hosts = if subject.is_tool() { "; Bedrock refuses an empty one" } else { "" };
+    let hosts = if subject.is_tool() && description.is_empty() { "; Bedrock refuses an empty one" } else { "" };
     if description.is_empty() || description.starts_with("TODO") {
-        report.add(subject.place("description"), format!("`{}` has no description{hosts}", subject.item.name()));
+        report.add(subject.place("description"), format!("`{}` is not described yet{hosts}", subject.item.name()));
     }
 }

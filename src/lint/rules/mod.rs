@@ -25,6 +25,7 @@ mod too_many_tools;
 mod tool_name;
 mod type_array;
 mod unbounded_input;
+mod undeclared_required;
 mod undescribed_argument;
 mod unguarded_destructive;
 mod unknown_keyword;
@@ -45,6 +46,7 @@ pub static RULES: &[Rule] = &[
     choices_in_prose::RULE,
     invalid_default::RULE,
     unsatisfiable::RULE,
+    undeclared_required::RULE,
     unknown_keyword::RULE,
     action_as_resource::RULE,
     workflow_in_description::RULE,

@@ -13,9 +13,8 @@ pub const RULE: Rule = Rule {
     check,
 };
 
-static BOUNDARY: LazyLock<Regex> = LazyLock::new(|| {
-    super::pattern(concat!(r"\b(?:not|never|cannot|only|instead|rather than|except|without)\b|n't\b",))
-});
+static BOUNDARY: LazyLock<Regex> =
+    LazyLock::new(|| super::pattern(r"\b(?:not|never|cannot|only|instead|rather than|except|without)\b|n't\b"));
 
 fn check(subject: &Subject, report: &mut Report) {
     let description = subject.item.description();

@@ -14,7 +14,7 @@ const READING: &[&str] = &["get", "list", "search", "find", "read", "show", "des
 pub const WRITING: &[&str] = &[
     "create", "delete", "remove", "update", "set", "add", "insert", "write", "edit", "close", "cancel", "send", "drop",
     "rename", "move", "upload", "deploy", "destroy", "kill", "restart", "reset", "revoke", "purge", "archive",
-    "publish", "approve",
+    "publish", "approve", "merge", "save",
 ];
 /// Verbs that settle nothing, but after which a second word is a noun.
 const EITHER: &[&str] = &[
@@ -25,27 +25,40 @@ const EITHER: &[&str] = &[
 pub const NOUNS: &[&str] = &["log", "logs", "history", "status", "guide", "policy", "config", "list", "reader"];
 
 fn check(subject: &Subject, report: &mut Report) {
+    if subject.item.declaration.read_only && subject.item.hint("destructiveHint") == Some(true) {
+        report.add(
+            subject.place("annotations"),
+            format!("`{}` claims to be both read-only and destructive", subject.item.name()),
+        );
+    }
     let words = subject.words();
     // A product's name often comes first, as in `slack_list_channels`.
     let is_verb = |word: &&String| {
         READING.contains(&word.as_str()) || WRITING.contains(&word.as_str()) || EITHER.contains(&word.as_str())
     };
-    let Some(verb) = words.iter().take(2).find(is_verb).filter(|_| subject.is_tool()) else { return };
+    let Some(verb) = words
+        .iter()
+        .take(2)
+        .chain(words.last().filter(|last| *last == "delete"))
+        .find(is_verb)
+        .filter(|_| subject.is_tool())
+    else {
+        return;
+    };
     // As in `deploy_status` and `upload_history`.
     let is_noun = words.last().is_some_and(|last| NOUNS.contains(&last.as_str()))
         && ["deploy", "archive", "upload"].contains(&verb.as_str());
     let writes_too = words.windows(2).any(|pair| ["and", "or"].contains(&&*pair[0]));
-    let claim = match subject.item.hint("readOnlyHint") {
+    let claim = match subject.item.hint("readOnlyHint").or(subject
+        .item
+        .hint("destructiveHint")
+        .filter(|destroys| *destroys)
+        .map(|_| false))
+    {
         Some(true) if WRITING.contains(&verb.as_str()) && !is_noun => {
             "changes something, but the tool claims to be read-only"
         }
-        Some(false)
-            if READING.contains(&verb.as_str())
-                && !writes_too
-                && !words.iter().any(|word| WRITING.contains(&word.as_str())) =>
-        {
-            "only reads, but the tool claims to write"
-        }
+        Some(false) if READING.contains(&verb.as_str()) && !writes_too => "only reads, but the tool claims to write",
         _ => return,
     };
     report.add(subject.place("name"), format!("`{verb}` says that `{}` {claim}", subject.item.name()));

@@ -16,13 +16,13 @@ pub const RULE: Rule = Rule {
 };
 
 static STEP: LazyLock<Regex> = LazyLock::new(|| {
-    super::pattern(concat!(
+    super::pattern(
         r"(?m)(?:^|[ \t])\(?\d[.)] |\bstep \d|\b(?:first|then|next|after that|finally)\b,? (?:call|use|run)\b",
-    ))
+    )
 });
 
 static CALL: LazyLock<Regex> =
-    LazyLock::new(|| super::pattern(concat!(r"(?:\d[.):]|\b(?:first|then|next|finally),?) (?:call|invoke)\b",)));
+    LazyLock::new(|| super::pattern(r"(?:\d[.):]|\b(?:first|then|next|finally),?) (?:call|invoke)\b"));
 
 fn check(subject: &Subject, report: &mut Report) {
     let description = subject.item.description();

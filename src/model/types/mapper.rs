@@ -1,6 +1,6 @@
 //! Turns the shapes of schemas into named Rust types.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -36,7 +36,10 @@ pub fn map(model: &Model) -> Types {
     for (name, schema) in &model.schemas {
         let root = registry.map(schema, &mut Module::new(), Wish::Like(name, ""));
         let name = &registry.declared[name];
-        if !registry.shared.definitions.iter().any(|definition| definition.name == *name) {
+        // Its first use may have put a description of its own beside the `$ref`.
+        if let Some(definition) = registry.shared.definitions.iter_mut().find(|definition| definition.name == *name) {
+            definition.description = schema.schema["description"].as_str().unwrap_or_default().into();
+        } else {
             registry.shared.definitions.push(Definition {
                 name: name.clone(),
                 description: String::new(),
@@ -353,22 +356,8 @@ impl<'m> Mapper<'m, '_> {
         let mut faults = Faults::default();
         conform::fit(self.shapes, id, &mut default, UnknownArguments::Refuse, &mut faults);
         // Inside a recursive type, one default could call for the next without end.
-        let may_recur = default.to_string().contains('{') && self.recurs(id, &mut Vec::new(), &mut HashSet::new());
+        let may_recur = default.to_string().contains('{') && self.shapes.recurs(id);
         (faults.is_empty() && !may_recur && self.judge.accepts(node, &default)?).then_some(default)
-    }
-
-    fn recurs(&self, id: ShapeId, path: &mut Vec<ShapeId>, seen: &mut HashSet<ShapeId>) -> bool {
-        let shape = &self.shapes[id];
-        if shape.is_any() || !seen.insert(id) {
-            return path.contains(&id);
-        }
-        path.push(id);
-        let objects = shape.all_objects();
-        let inside =
-            objects.iter().flat_map(|object| object.fields.values().map(|field| field.shape).chain(object.rest));
-        let found = inside.chain(shape.items).any(|inner| self.recurs(inner, path, seen));
-        path.pop();
-        found
     }
 }
 

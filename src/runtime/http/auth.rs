@@ -11,6 +11,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use serde::Deserialize;
 use serde_json::json;
+use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use super::{PATH, absolute_url, typed};
@@ -115,7 +116,8 @@ impl Auth {
         if !self.required || engine.catalog.scopes.iter().all(|scope| caller.has_scope(scope)) {
             return None;
         }
-        let Addressed { method, params } = serde_json::from_slice(body).ok()?;
+        let Addressed { method, params } = Addressed::read(body)?;
+        let params = Target::deserialize(params?).ok()?;
         let catalog = &engine.catalog;
         let served = match &*method {
             "tools/call" => catalog.get(Kind::Tool, &params.name)?,
@@ -143,11 +145,18 @@ impl Auth {
     }
 }
 
+/// As much of a request as HTTP's own guards need.
 #[derive(Deserialize)]
-struct Addressed<'a> {
+pub struct Addressed<'a> {
     #[serde(borrow)]
-    method: Cow<'a, str>,
-    params: Target,
+    pub method: Cow<'a, str>,
+    params: Option<&'a RawValue>,
+}
+
+impl<'a> Addressed<'a> {
+    pub fn read(body: &'a [u8]) -> Option<Self> {
+        serde_json::from_slice(body).ok()
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -166,13 +175,15 @@ impl Metadata {
         if path.contains(['{', '}', ':', '*']) {
             return Err("the path of --public-url cannot hold `{`, `}`, `:` or `*`".into());
         }
-        let document = json!({
+        let mut document = json!({
             "resource": resource,
             "resource_name": engine.config.server_info.name,
             "authorization_servers": [issuer],
             "bearer_methods_supported": ["header"],
-            "scopes_supported": engine.catalog.scopes,
         });
+        if !engine.catalog.scopes.is_empty() {
+            document["scopes_supported"] = json!(engine.catalog.scopes);
+        }
         let path = format!("{WELL_KNOWN}{path}");
         Ok(Some(Self { url: format!("{origin}{path}"), path, document: document.to_string() }))
     }
@@ -199,7 +210,12 @@ fn static_tokens(lines: &str) -> Result<HashMap<TokenDigest, Arc<Caller>>, BoxEr
             )
             .into());
         };
-        if tokens.insert(Sha256::digest(token).into(), Arc::new(Caller::new(format!("token:{name}"), words))).is_some()
+        if tokens
+            .insert(
+                Sha256::digest(token).into(),
+                Arc::new(Caller::new(format!("token:{name}"), words.flat_map(|scopes| scopes.split(',')))),
+            )
+            .is_some()
         {
             return Err(format!("token {number} repeats an earlier one").into());
         }

@@ -53,11 +53,15 @@ impl Issuer {
         }))
     }
 
-    /// The cached keys. Stale ones are replaced in the background, so that no call waits for that.
-    pub fn cached(self: &Arc<Self>) -> Option<Arc<KeySet>> {
+    /// The cached keys, fetched again first if they are stale. No call waits for an issuer that is known to be down.
+    pub async fn cached(self: &Arc<Self>) -> Option<Arc<KeySet>> {
         let keys = lock(&self.current).clone().filter(|keys| keys.fetched.elapsed() < MAX_AGE)?;
-        if keys.fetched.elapsed() > REFRESH_AFTER && self.last_fetch.try_lock().is_ok_and(|last| may_fetch(*last)) {
-            drop(self.refresh());
+        let due =
+            self.last_fetch.try_lock().ok().and_then(|last| *last).filter(|_| keys.fetched.elapsed() > REFRESH_AFTER);
+        match due {
+            Some((_, true)) => return self.refresh().await.or(Some(keys)),
+            Some((ended, false)) if ended.elapsed() >= MIN_FETCH_INTERVAL => drop(self.refresh()),
+            _ => {}
         }
         Some(keys)
     }
@@ -133,10 +137,6 @@ impl Issuer {
         }
         Ok(serde_json::from_slice(&body)?)
     }
-}
-
-fn may_fetch(last: Option<(Instant, bool)>) -> bool {
-    last.is_none_or(|(ended, _)| ended.elapsed() >= MIN_FETCH_INTERVAL)
 }
 
 fn require_tls(text: &str) -> Result<(), BoxError> {

@@ -35,6 +35,7 @@ use crate::runtime::protocol::Connection;
 use crate::runtime::{splice, subscriptions};
 
 pub const PATH: &str = "/mcp";
+const MAX_INITIALIZE_BYTES: usize = 64 * 1024;
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 tokio::task_local! {
@@ -118,6 +119,16 @@ impl Endpoint {
             Ok(Err(_)) => return Err((StatusCode::BAD_REQUEST, "The body was cut short").into_response()),
             Err(_) => return Err((StatusCode::REQUEST_TIMEOUT, "The body took too long").into_response()),
         };
+        // A session keeps its `initialize` request for as long as it lasts.
+        if body.len() > MAX_INITIALIZE_BYTES
+            && auth::Addressed::read(&body).is_some_and(|request| request.method == "initialize")
+        {
+            return Err((
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("`initialize` is larger than {MAX_INITIALIZE_BYTES} bytes"),
+            )
+                .into_response());
+        }
         self.auth.challenge(&self.engine, &caller, &body).map_or(Ok((caller, body)), Err)
     }
 
@@ -126,8 +137,9 @@ impl Endpoint {
         let slot = splice::Slot::default();
         head.extensions.insert(caller.clone());
         head.extensions.insert(slot.clone());
-        let response =
-            CALLER.scope(caller.clone(), self.service.handle(Request::from_parts(head, Full::new(body)))).await;
+        let response = CALLER
+            .scope(caller.clone(), Box::pin(self.service.handle(Request::from_parts(head, Full::new(body)))))
+            .await;
         self.sessions.adopt(response.headers(), &caller).await;
         if !opens_stream {
             return with_structured_content(response.map(Body::new), slot).await;

@@ -33,7 +33,7 @@ impl Verifier {
     }
 
     pub async fn verify(&self, token: &str, digest: TokenDigest) -> Result<Arc<Caller>, Rejection> {
-        let cached = self.issuer.cached();
+        let cached = self.issuer.cached().await;
         let remembered = cached.as_ref().and_then(|keys| lock(&keys.verified).get(&digest).cloned());
         if let Some(caller) = remembered.filter(|caller| caller.expires > Some(SystemTime::now())) {
             return Ok(caller);

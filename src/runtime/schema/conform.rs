@@ -75,6 +75,7 @@ impl Fitting<'_> {
         match (value, shape.items) {
             (Value::Number(number), _) if !shape.is_any() => match exact(number, shape.numbers) {
                 Ok(held) => *number = held,
+                Err(_) if self.faults.is_full() => {}
                 Err(expected) => self.faults.push_unless_explained(path.pointer(), expected),
             },
             (Value::Array(items), Some(item)) => {

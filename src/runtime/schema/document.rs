@@ -165,3 +165,14 @@ pub fn item_schemas(draft: Draft, schema: &Value) -> (&[Value], Option<&Value>) 
     };
     (prefix.map_or(&[], one_or_many), rest)
 }
+
+/// Whether `schema` holds a reference of any kind, at any depth.
+pub fn has_reference(schema: &Value) -> bool {
+    match schema {
+        Value::Object(entries) => {
+            entries.iter().any(|(key, inner)| key.starts_with('$') && key.ends_with("ef") || has_reference(inner))
+        }
+        Value::Array(items) => items.iter().any(has_reference),
+        _ => false,
+    }
+}

@@ -18,6 +18,9 @@ pub use self::faults::{Fault, Faults};
 use self::shape::Shapes;
 use crate::runtime::policy::UnknownArguments;
 
+/// In bytes of errors, roughly: enough for a few thousand values.
+const MAX_EXPLANATION_COST: usize = 1 << 20;
+
 /// The dialect that `schema` declares, or 2020-12.
 pub fn dialect(schema: &Value) -> Draft {
     Draft::Draft202012.detect(schema)
@@ -38,12 +41,13 @@ pub struct Schema {
     source: Value,
     validator: Validator,
     shapes: OnceLock<Shapes>,
+    branching: OnceLock<usize>,
 }
 
 impl Schema {
     pub fn compile(source: Value) -> Result<Self, ValidationError<'static>> {
         let validator = options().build(&source)?;
-        Ok(Self { source, validator, shapes: OnceLock::new() })
+        Ok(Self { source, validator, shapes: OnceLock::new(), branching: OnceLock::new() })
     }
 
     pub fn source(&self) -> &Value {
@@ -80,7 +84,28 @@ impl Schema {
         if valid && faults.is_empty() { Ok(value) } else { Err(faults) }
     }
 
+    /// The most branches in one union that refers onwards, if the schema is recursive.
+    fn branching(&self) -> usize {
+        let widest = || {
+            let document = Document::new(&self.source);
+            let unions =
+                document.nodes.iter().flat_map(|node| ["anyOf", "oneOf"].map(|key| node.schema[key].as_array()));
+            unions
+                .flatten()
+                .map(|branches| branches.iter().filter(|branch| document::has_reference(branch)).count())
+                .max()
+        };
+        *self
+            .branching
+            .get_or_init(|| self.shapes().recurs(self.shapes().root()).then(widest).flatten().unwrap_or(1).max(1))
+    }
+
     fn explain(&self, value: &Value, faults: &mut Faults) {
+        // The validator gathers every error first, and in a recursive union those multiply at each level.
+        let (cost, depth) = cost_of_errors(value, 0);
+        if cost.saturating_mul(self.branching().saturating_pow(depth)) > MAX_EXPLANATION_COST {
+            return faults.push(String::new(), "does not match the schema, and is too large or deep to say where");
+        }
         for error in self.validator.iter_errors(value) {
             if faults.is_full() {
                 break;
@@ -88,4 +113,20 @@ impl Schema {
             faults.push_error(&error);
         }
     }
+}
+
+/// What an error for every part of `value` would weigh, and how deep it nests.
+fn cost_of_errors(value: &Value, path_bytes: usize) -> (usize, u32) {
+    let add = |(cost, depth): (usize, u32), (inner_cost, inner_depth): (usize, u32)| {
+        (cost.saturating_add(inner_cost), depth.max(inner_depth))
+    };
+    let own = (64 + path_bytes, 0);
+    let (cost, depth) = match value {
+        Value::Array(items) => items.iter().map(|item| cost_of_errors(item, path_bytes + 8)).fold(own, add),
+        Value::Object(entries) => {
+            entries.iter().map(|(key, entry)| cost_of_errors(entry, path_bytes + key.len())).fold(own, add)
+        }
+        _ => return own,
+    };
+    (cost, depth + 1)
 }

@@ -3,7 +3,7 @@
 //! The server's handling of arguments and the generator's Rust types both come from here,
 //! so they agree on which keys are known and which numbers fit.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use jsonschema::Validator;
@@ -159,6 +159,25 @@ impl Shapes {
         builder.shape(&Term::Any);
         let root = builder.shape(&builder.evaluator.term(document.nodes[0].schema));
         Self { all: builder.all, root }
+    }
+
+    /// Whether values of this shape can nest without end.
+    pub fn recurs(&self, id: ShapeId) -> bool {
+        self.leads_back(id, &mut Vec::new(), &mut HashSet::new())
+    }
+
+    fn leads_back(&self, id: ShapeId, path: &mut Vec<ShapeId>, seen: &mut HashSet<ShapeId>) -> bool {
+        let shape = &self[id];
+        if shape.is_any() || !seen.insert(id) {
+            return path.contains(&id);
+        }
+        path.push(id);
+        let objects = shape.all_objects();
+        let inside =
+            objects.iter().flat_map(|object| object.fields.values().map(|field| field.shape).chain(object.rest));
+        let found = inside.chain(shape.items).any(|inner| self.leads_back(inner, path, seen));
+        path.pop();
+        found
     }
 
     pub fn root(&self) -> ShapeId {

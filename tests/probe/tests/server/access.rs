@@ -96,3 +96,14 @@ fn a_session_belongs_to_the_caller_who_opened_it() {
     }
     assert_eq!(session.post(ping).message()["result"], json!({}));
 }
+
+#[test]
+fn one_caller_cannot_take_every_slot() {
+    let server = http_with_tokens(&["--max-in-flight", "2"]);
+    let mut streams = [ANN, ANN, BOB]
+        .map(|token| server.client().bearing(token).request("subscriptions/listen", listen_to(&["probe://notes"])));
+    streams.iter_mut().for_each(|stream| drop(stream.message()));
+    assert_has(text(&streams[1].message()), "busy");
+    server.client().bearing(BOB).call("act", act("touch", "probe://notes", 0));
+    assert_eq!(streams[2].message()["params"]["uri"], "probe://notes");
+}

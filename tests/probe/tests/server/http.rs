@@ -48,6 +48,8 @@ fn structured_content_arrives_as_json_in_a_stream_and_in_a_session() {
 fn large_and_deep_bodies_are_refused() {
     let server = http(&[]);
     assert_eq!(server.client().request("tools/call", act_params("echo", &"x".repeat(5 << 20), 0)).status, 413);
+    let capabilities = json!({ "experimental": { "x": { "y": "z".repeat(100_000) } } });
+    assert_eq!(server.client().post(crate::support::initialize("2025-11-25", capabilities)).status, 413);
     assert_eq!(server.client().post("[".repeat(100_000)).status, 400);
 }
 

@@ -243,3 +243,30 @@ fn a_failed_start_gives_its_reason() {
     assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
     assert_has(&String::from_utf8_lossy(&output.stderr), "the server did not start: DATABASE_URL is not set");
 }
+
+#[test]
+fn timeouts_are_answered_behind_a_backlog_and_when_every_thread_is_blocked() {
+    for (calls, milliseconds) in [(1000, 1), (600, 600_000)] {
+        let mut server = stdio(&[]);
+        (0..calls).for_each(|_| assert!(server.send("tools/call", act_params("block", "", milliseconds)) > 0));
+        assert_has(error_text(&server.call("hasty", json!({ "block": false }))), "timed out");
+    }
+}
+
+#[test]
+fn a_log_that_nobody_reads_stalls_nothing() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::process::Stdio;
+    let mut child = probe(&[]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut answers) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for id in 0..1500 {
+        input
+            .write_all(
+                format!("{}\n", crate::support::request(id, "tools/call", act_params("echo", "fine", 0))).as_bytes(),
+            )
+            .unwrap();
+        assert_has(&answers.next().unwrap().unwrap(), "fine");
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
