@@ -42,6 +42,9 @@ const SHAPING: [&str; 18] = [
 
 pub type ShapeId = usize;
 
+/// The shape of a schema that says nothing. It is the first to be built.
+const ANYTHING: ShapeId = 0;
+
 #[derive(Default)]
 pub struct Shape {
     pub null: bool,
@@ -168,7 +171,7 @@ impl Shapes {
 
     fn leads_back(&self, id: ShapeId, path: &mut Vec<ShapeId>, seen: &mut HashSet<ShapeId>) -> bool {
         let shape = &self[id];
-        if shape.is_any() || !seen.insert(id) {
+        if id == ANYTHING || !seen.insert(id) {
             return path.contains(&id);
         }
         path.push(id);
@@ -206,7 +209,7 @@ impl Builder<'_, '_> {
             return *known;
         }
         if self.depth > MAX_DEPTH || self.all.len() > MAX_COMBINATIONS + self.evaluator.document.nodes.len() {
-            return self.ids[&Term::Any];
+            return ANYTHING;
         }
         let id = self.all.len();
         self.all.push(Shape::default());
