@@ -8,6 +8,7 @@ mod ledger;
 mod mentions;
 mod observations;
 pub mod page;
+mod syntax;
 
 use std::collections::HashMap;
 

@@ -1,10 +1,7 @@
 //! The one pipeline that every call passes, whichever transport brought it.
 
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::time::Duration;
 
-use futures::FutureExt;
 use rmcp::model::{
     CallToolResult, CompleteResult, ContentBlock, GetPromptResult, InputResponses, PromptMessage, ReadResourceResult,
     ServerConfig,
@@ -16,7 +13,7 @@ use crate::runtime::ask::Question;
 use crate::runtime::audit::{self, Audit};
 use crate::runtime::catalog::{Catalog, no_such_resource};
 use crate::runtime::completion::{self, Partial};
-use crate::runtime::content::{Contents, Message, Output};
+use crate::runtime::content::{Message, Output};
 use crate::runtime::context::{AnyState, Call, lock};
 use crate::runtime::declaration::{Fixed, FixedMessage, Kind};
 use crate::runtime::entry::Entry;
@@ -28,15 +25,14 @@ use crate::runtime::policy::Cache;
 use crate::runtime::request_state::{PATIENCE, Signer, digest};
 use crate::runtime::route::Served;
 use crate::runtime::slots::{Slot, Slots};
+use crate::runtime::supervise::{Outcome, run, supervised, within};
 use crate::runtime::text::shorten;
 use crate::runtime::updates::Updates;
-use crate::runtime::{finish, fixed, workers};
+use crate::runtime::{finish, fixed};
 
 const CONFIRMATION: &str = "mcpgen.confirm";
 /// How often one call of an older client may ask for input.
 const MAX_ROUNDS: usize = 16;
-
-type Outcome<T> = Result<T, HandlerError>;
 
 pub struct Engine {
     pub config: ServerConfig,
@@ -234,49 +230,4 @@ fn confirm(entry: &Entry, call: &Call, arguments: &Value, binding: impl Fn() -> 
     let key = format!("{CONFIRMATION}.{}", digest(&binding()));
     let [answer] = call.ask_all([(&*key, Question::form(&message, json!({ "type": "object", "properties": {} })))])?;
     if answer["action"] == "accept" { Ok(()) } else { Err(Failure::Declined.into()) }
-}
-
-/// Runs the handler and the guards on its output.
-async fn run<T: Send + 'static>(
-    served: &Arc<Served>,
-    call: &Arc<Call>,
-    arguments: Value,
-    finish: impl FnOnce(&Entry, &Call, Output) -> Outcome<T> + Send + 'static,
-) -> Outcome<T> {
-    let (own, own_call) = (served.clone(), call.clone());
-    let work = async move {
-        let output = match (&own.handler, &own.entry.declaration.fixed) {
-            (Some(handler), _) => handler(own_call.clone(), arguments)?.await?,
-            (None, Some(Fixed::Text(text))) => Output::Contents(Contents::text(text)),
-            (None, Some(Fixed::Blob(blob))) => Output::Contents(Contents::base64(blob.clone())),
-            (None, _) => return Err(HandlerError::not_implemented()),
-        };
-        finish(&own.entry, &own_call, output)
-    };
-    supervised(&served.entry, call, work).await
-}
-
-/// Runs user code where a panic, an overrun or a blocked thread hurts no other call.
-async fn supervised<T: Send + 'static>(
-    entry: &Entry,
-    call: &Call,
-    work: impl Future<Output = Outcome<T>> + Send + 'static,
-) -> Outcome<T> {
-    let contained = AssertUnwindSafe(work).catch_unwind().map(|result| {
-        result.unwrap_or_else(|panic| {
-            let text =
-                panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
-            Err(format!("the handler panicked: {}", text.unwrap_or("no message")).into())
-        })
-    });
-    within(Duration::from_millis(entry.declaration.policy.timeout_ms), call, workers::run(contained)).await
-}
-
-async fn within<T>(limit: Duration, call: &Call, work: impl Future<Output = Outcome<T>>) -> Outcome<T> {
-    tokio::select! {
-        biased;
-        result = work => result,
-        () = call.cancelled() => Err(Failure::Cancelled.into()),
-        () = tokio::time::sleep(limit) => Err(Failure::TimedOut(limit).into()),
-    }
 }

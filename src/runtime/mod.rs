@@ -39,6 +39,7 @@ pub mod spec_test;
 mod splice;
 mod stdio;
 mod subscriptions;
+mod supervise;
 mod terminal;
 pub mod text;
 pub mod traversal;

@@ -2,6 +2,9 @@
 //!
 //! An empty answer is a proof. A gap is only a reason why no proof was found.
 
+mod parts;
+mod sameness;
+
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
@@ -10,10 +13,9 @@ use serde_json::{Value, json};
 
 use super::keywords::{KINDS, allows, applies, implies_bound};
 use crate::model::schema::Judge;
-use crate::runtime::schema::document::has_reference;
-use crate::runtime::schema::document::{Document, child_pointer, item_schemas, one_or_many, subschemas};
+use crate::runtime::schema::document::{Document, child_pointer, one_or_many};
 use crate::runtime::schema::options;
-use crate::runtime::schema::shape::{Object, Objects, ShapeId, Shapes};
+use crate::runtime::schema::shape::{ShapeId, Shapes};
 use crate::spec::expand::ANNOTATIONS;
 use crate::spec::limits;
 
@@ -281,22 +283,6 @@ impl<'a> Proof<'_, 'a> {
         found
     }
 
-    /// Whether an inner schema has the same keyword, with the same neighbours where those matter.
-    fn has_same(&self, values: &Values, outer: &Value, keyword: &str) -> bool {
-        let together: &[&str] = match keyword {
-            "if" => &["if", "then", "else"],
-            "contains" | "minContains" | "maxContains" => &["contains", "minContains", "maxContains"],
-            // What these mean depends on the whole schema around them.
-            "unevaluatedProperties" | "unevaluatedItems" | "$dynamicRef" | "$recursiveRef" => return false,
-            _ => &[keyword],
-        };
-        let mut seen = HashSet::new();
-        values.schemas.iter().any(|own| {
-            seen.clear();
-            together.iter().all(|keyword| self.same_keyword(own, outer, keyword, &mut seen))
-        })
-    }
-
     fn branches(&mut self, values: &Values<'a>, keyword: &str, list: &'a Value) -> Vec<Gap> {
         let possible: Vec<&Value> = one_or_many(list).iter().filter(|branch| !self.excludes(values, branch)).collect();
         let mut tries: Vec<Vec<Gap>> = Vec::new();
@@ -323,141 +309,4 @@ impl<'a> Proof<'_, 'a> {
                 })
         })
     }
-
-    /// A list that holds every value under `key`, if there is one.
-    fn listed_under(&self, values: &Values<'a>, key: &str) -> Option<&'a [Value]> {
-        let schemas = values.schemas.iter().filter_map(|schema| schema["properties"].get(key)).collect();
-        self.below(values, key, schemas, None).listed()
-    }
-
-    fn below(&self, values: &Values, step: &str, schemas: Vec<&'a Value>, shape: Option<ShapeId>) -> Values<'a> {
-        Values {
-            schemas: self.inner.gathered(schemas),
-            split: Vec::new(),
-            kinds: KINDS.into(),
-            shape,
-            path: child_pointer(&values.path, step),
-        }
-    }
-
-    /// The inner objects, where the server lets no unknown key into them.
-    fn closed_objects(&self, values: &Values<'a>) -> Option<Vec<&Object>> {
-        let shape = &self.inner.shapes[values.shape?];
-        (self.inner.closed && !shape.is_any()).then(|| match &shape.objects {
-            Objects::Tagged { tag, variants } if let Some(tags) = self.listed_under(values, tag) => {
-                tags.iter().filter_map(|tag| variants.get(tag.as_str()?)).collect()
-            }
-            _ => shape.all_objects(),
-        })
-    }
-
-    /// The values under `key`, or `None` if the key cannot occur.
-    fn property(&self, values: &Values<'a>, key: &str) -> Option<Values<'a>> {
-        let shapes: Option<Vec<ShapeId>> = self
-            .closed_objects(values)
-            .map(|objects| objects.iter().filter_map(|object| object.shape_of(key)).collect());
-        let of = |schema: &&'a Value| schema["properties"].get(key).or_else(|| unnamed(schema));
-        let shape = match shapes.as_deref() {
-            Some([]) => return None,
-            Some([only]) => Some(*only),
-            _ => None,
-        };
-        Some(self.below(values, key, values.schemas.iter().filter_map(of).collect(), shape))
-    }
-
-    fn properties(&mut self, values: &Values<'a>, outer: &'a Value) -> Vec<Gap> {
-        let names =
-            |schema: &'a Value| schema["properties"].as_object().into_iter().flat_map(|named| named.keys().cloned());
-        let mut keys: IndexSet<String> = names(outer).chain(values.schemas.iter().flat_map(|own| names(own))).collect();
-        let known = self.closed_objects(values).filter(|objects| objects.iter().all(|object| object.rest.is_none()));
-        let has_others = known.is_none();
-        keys.extend(known.into_iter().flatten().flat_map(|object| object.fields.keys().cloned()));
-        let mut found = Vec::new();
-        for key in &keys {
-            if let Some((schema, inner)) =
-                outer["properties"].get(key).or(outer.get("additionalProperties")).zip(self.property(values, key))
-            {
-                found.extend(self.within(&inner, schema));
-            }
-        }
-        if let Some(schema) = outer.get("additionalProperties").filter(|_| has_others) {
-            // Where both have the same patterns, the keys that those match are settled.
-            let of = |own: &&'a Value| {
-                if self.same_keyword(own, outer, "patternProperties", &mut HashSet::new()) {
-                    own.get("additionalProperties")
-                } else {
-                    unnamed(own)
-                }
-            };
-            let others = self.below(values, "*", values.schemas.iter().filter_map(of).collect(), None);
-            found.extend(self.within(&others, schema));
-        }
-        found
-    }
-
-    fn items(&mut self, values: &Values<'a>, outer: &'a Value) -> Vec<Gap> {
-        let outer = item_schemas(self.outer.document.draft, outer);
-        let inner: Vec<_> = values.schemas.iter().map(|own| item_schemas(self.inner.document.draft, own)).collect();
-        let longest = inner.iter().chain([&outer]).map(|(prefix, _)| prefix.len()).max().unwrap_or(0);
-        let most = values.keyword("maxItems").filter_map(Value::as_u64).min().unwrap_or(u64::MAX);
-        let shape = values.shape.and_then(|shape| self.inner.shapes[shape].items);
-        let mut found = Vec::new();
-        for index in (0..=longest).filter(|index| (*index as u64) < most) {
-            let at = |(prefix, rest): &(&'a [Value], Option<&'a Value>)| prefix.get(index).or(*rest);
-            let step = if index == longest { "*".into() } else { index.to_string() };
-            let items = self.below(values, &step, inner.iter().filter_map(at).collect(), shape);
-            found.extend(at(&outer).into_iter().flat_map(|schema| self.within(&items, schema)));
-        }
-        found
-    }
-
-    /// Whether two schemas differ in nothing but words, with references followed.
-    fn same(&self, inner: &Value, outer: &Value, seen: &mut HashSet<(*const Value, *const Value)>) -> bool {
-        let (Some(own), Some(other)) = (inner.as_object(), outer.as_object()) else { return inner == outer };
-        let reads_alike =
-            self.inner.document.draft == self.outer.document.draft || !(has_reference(inner) || has_reference(outer));
-        !seen.insert((inner, outer))
-            || (reads_alike
-                && own
-                    .keys()
-                    .chain(other.keys().filter(|key| !own.contains_key(*key)))
-                    .all(|keyword| self.same_keyword(inner, outer, keyword, seen)))
-    }
-
-    fn same_keyword(
-        &self,
-        inner: &Value,
-        outer: &Value,
-        keyword: &str,
-        seen: &mut HashSet<(*const Value, *const Value)>,
-    ) -> bool {
-        let own = inner.get(keyword).filter(|value| self.inner.enforces(keyword, value));
-        let other = outer.get(keyword).filter(|value| self.outer.enforces(keyword, value));
-        let (Some(own), Some(other)) = (own, other) else { return own == other };
-        if let ("$ref", Some((own, other))) =
-            (keyword, self.inner.document.target(inner).zip(self.outer.document.target(outer)))
-        {
-            return self.same(own, other, seen);
-        }
-        if ["$dynamicRef", "$recursiveRef"].contains(&keyword) {
-            return false;
-        }
-        let under = |schema| -> std::collections::BTreeMap<String, &Value> {
-            subschemas(schema).into_iter().filter(|(step, _)| step[1..].split('/').next() == Some(keyword)).collect()
-        };
-        let (own_parts, other_parts) = (under(inner), under(outer));
-        let is_all_schemas = !own_parts.is_empty() && (keyword != "dependencies" || own == other);
-        match is_all_schemas {
-            true => {
-                own_parts.keys().eq(other_parts.keys())
-                    && own_parts.values().zip(other_parts.values()).all(|(own, other)| self.same(own, other, seen))
-            }
-            false => own == other,
-        }
-    }
-}
-
-/// The schema that is sure to apply to a key that `schema` does not name.
-fn unnamed(schema: &Value) -> Option<&Value> {
-    schema.get("additionalProperties").filter(|_| schema.get("patternProperties").is_none())
 }
