@@ -29,7 +29,11 @@ pub fn measure(arguments: &Arguments, spec: &Value, scratch: &Path) -> Result<()
         std::fs::create_dir(&folder)?;
         std::fs::write(folder.join("spec.json"), format!("{spec:#}"))?;
         for tool in spec["tools"].as_array_mut().into_iter().flatten() {
-            tool["inputSchema"]["properties"]["added"] = serde_json::json!({ "type": "string" });
+            // An object that names no property takes any, so naming one would be a breaking change.
+            let properties = tool["inputSchema"].get_mut("properties").and_then(Value::as_object_mut);
+            if let Some(named) = properties.filter(|named| !named.is_empty()) {
+                named.insert("added".into(), serde_json::json!({ "type": "string" }));
+            }
         }
         std::fs::write(folder.join("wider.json"), format!("{spec:#}"))?;
         let time = |line: &str| {
