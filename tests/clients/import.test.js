@@ -15,9 +15,9 @@ async function listed(command, args) {
   const lists = {
     // MCP 2026-07-28 no longer defines `execution`.
     tools: (await client.listTools()).tools.map((tool) => ({ ...tool, execution: undefined })),
-    resources: offers.resources && (await client.listResources()).resources,
-    templates: offers.resources && (await client.listResourceTemplates()).resourceTemplates,
-    prompts: offers.prompts && (await client.listPrompts()).prompts,
+    resources: offers.resources ? (await client.listResources()).resources : [],
+    templates: offers.resources ? (await client.listResourceTemplates()).resourceTemplates : [],
+    prompts: offers.prompts ? (await client.listPrompts()).prompts : [],
   };
   await client.close();
   return lists;
