@@ -6,7 +6,7 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use super::code::{self, Code};
-use super::{Entry, LEDGER_FILE, Review, fingerprints, in_effect};
+use super::{Entry, LEDGER_FILE, Review, fingerprints, signed_form};
 use crate::emit::SPEC_FILE;
 use crate::model::{Item, Model};
 
@@ -100,7 +100,7 @@ fn compare(review: &Review, now: &Item, past: &Past, then: &Item) -> Since {
     let files = |old: &BTreeSet<String>, new: &BTreeSet<String>| -> Vec<Difference> {
         old.union(new).filter_map(|path| difference(path, &past.code.text(path), &review.code.text(path))).collect()
     };
-    let yaml = |model, item| crate::spec::print::yaml(&in_effect(model, item)).unwrap_or_default();
+    let yaml = |model, item| crate::spec::print::yaml(&signed_form::format_1(model, item)).unwrap_or_default();
     let declaration = difference("declaration", &yaml(&past.model, then), &yaml(review.model, now));
     let handler = files(&past.code.handler_files(then), &review.code.handler_files(now));
     Since {

@@ -8,12 +8,12 @@ mod ledger;
 mod mentions;
 mod observations;
 pub mod page;
+mod signed_form;
 mod syntax;
 
 use std::collections::HashMap;
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use self::code::Code;
 pub use self::ledger::{Fingerprints, LEDGER_FILE, SignOff};
@@ -100,29 +100,11 @@ impl<'a> Review<'a> {
 }
 
 fn fingerprints(model: &Model, item: &Item, code: &Code) -> Fingerprints {
-    let mut declaration = in_effect(model, item);
+    let mut declaration = signed_form::format_1(model, item);
     declaration.sort_all_objects();
     Fingerprints {
         declaration: code::fingerprint([declaration.to_string().as_bytes()]),
         handler: code.handler_fingerprint(item),
         shared: code.shared_fingerprint.clone(),
     }
-}
-
-/// All of the spec that bears on one declaration. Stored fingerprints depend on this exact form.
-fn in_effect(model: &Model, item: &Item) -> Value {
-    let declaration = &item.declaration;
-    let mut policy = declaration.policy.clone();
-    policy.scopes.sort();
-    let mut all = json!({
-        "published": declaration.published,
-        "input": declaration.input,
-        "policy": policy,
-        "subscribe": declaration.subscribe.then_some(true),
-        "content": declaration.fixed,
-        "allow": (!item.allow.is_empty()).then_some(&item.allow),
-        "instructions": model.identity.instructions,
-    });
-    all.as_object_mut().into_iter().for_each(|parts| parts.retain(|_, part| !part.is_null()));
-    all
 }

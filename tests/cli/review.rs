@@ -179,3 +179,26 @@ fn local_packages_are_shared_code_at_any_remove() {
     sandbox.write("../far/src/a.c", "");
     sandbox.mcpgen("review --check").fails().says("shared code");
 }
+
+/// These are the fingerprints that 0.1.0 wrote. If one changes, users lose their sign-offs.
+#[test]
+fn every_key_of_format_1_keeps_its_fingerprint() {
+    let sandbox = Sandbox::new();
+    sandbox.write("../blob.bin", "bytes");
+    sandbox.write("../spec.yaml", include_str!("../fixtures/every-key.yaml"));
+    sandbox.mcpgen("new . --spec ../spec.yaml").passes();
+    sandbox.init_git();
+    sandbox.mcpgen("review approve --all").passes();
+    let ledger: toml_edit::DocumentMut = sandbox.read("reviews.toml").parse().unwrap();
+    for (id, fingerprint) in [
+        ("prompt:ask", "814c8242af0d9f96d81ca2d9dee18e129a1bcbc2afdf48792fd8211d37f45eb8"),
+        ("prompt:none", "912d93c456feb27476200e11f21cd8169d23e5e1891eb91d7220cfc995eb54eb"),
+        ("resource:blob", "e049562a44f9742861061476292cada207e1484e1df381374f90a194df1f4922"),
+        ("resource:text", "512d0cc0d366f3eebad1aeb794d0ae63526598c42da353b2b914e783fd803bf5"),
+        ("template:item", "b72e7125aaf20fa6db12efcf39e42b2983d8e66f7fc02dc7a5b0405947445ec3"),
+        ("tool:full", "f25a513f495b811d56ed5440e37e94afe41dfe7cbb505197ddef4fd440e18424"),
+        ("tool:plain", "525252cb383b6c98e0c18f212bca501e14d08b49f1ae0231c446b57a74ca9996"),
+    ] {
+        assert_eq!(ledger[id]["declaration"].as_str(), Some(fingerprint), "{id}");
+    }
+}
