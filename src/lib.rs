@@ -1,6 +1,6 @@
 //! mcpgen reads a spec of tools, resources and prompts, and makes a Rust MCP server of it.
 //!
-//! Each module uses only those listed before it: `runtime`, `diagnostic`, `spec`, `model`,
+//! Each module uses only those listed before it: `diagnostic`, `spec`, `model`,
 //! `lint` and `diff`, `emit`, `project`, `review`, `import` and `mock`, `cli`.
 
 pub mod cli;
@@ -13,5 +13,4 @@ pub mod mock;
 pub mod model;
 pub mod project;
 pub mod review;
-pub mod runtime;
 pub mod spec;

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 #[global_allocator]
-static ALLOCATOR: mcpgen::runtime::Allocator = mcpgen::runtime::Allocator;
+static ALLOCATOR: mcpgen_runtime::Allocator = mcpgen_runtime::Allocator;
 
 /// Schemas are walked by recursion, and Windows gives the main thread only 1 MiB.
 const STACK_BYTES: usize = 64 << 20;

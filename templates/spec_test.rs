@@ -1,7 +1,7 @@
 //! Holds the server to its spec, and runs each example against its handler.
 
 use libtest_mimic::{Arguments, Completion, Trial};
-use mcpgen_runtime::spec_test::{Verdict, checks};
+use mcpgen_runtime::codegen::spec_test::{Verdict, checks};
 
 #[rustfmt::skip]
 fn main() -> std::process::ExitCode {

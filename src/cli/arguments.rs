@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
+use mcpgen_runtime::Options;
+use mcpgen_runtime::catalog::Kind;
 
 use super::{check, diff, import, review};
-use crate::runtime::Options;
-use crate::runtime::declaration::Kind;
 
 /// Generate a guarded Rust MCP server from one spec of tools, resources and prompts
 #[derive(Parser)]

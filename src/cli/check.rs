@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use mcpgen_runtime::text::closest;
 use serde_json::json;
 
 use super::{locate, print, say};
@@ -11,7 +12,6 @@ use crate::diagnostic::{Severity, counted, render};
 use crate::emit::templates;
 use crate::lint::{self, RULES};
 use crate::model::Model;
-use crate::runtime::text::closest;
 
 #[derive(clap::Args)]
 #[group(id = "check")]

@@ -9,7 +9,7 @@ use super::{load, locate, print};
 use crate::diff::{self, Class};
 use crate::emit::templates::prose;
 use crate::model::Model;
-use crate::model::hidden::spelt_out;
+use crate::model::hidden::escape_invisible;
 
 #[derive(clap::Args)]
 #[group(id = "diff")]
@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, allowed: &[PathBuf]) -> Result<bool> {
     let changes = diff::compare(&old, &new);
     let breaking = changes.iter().any(|change| change.class == Class::Breaking);
     let bump = diff::bump(&changes);
-    let version = diff::next_version(old.server("version"), bump);
+    let version = diff::next_version(old.identity.server_info.version.as_str(), bump);
     if arguments.format == Format::Json {
         print(format!(
             "{:#}\n",
@@ -65,7 +65,10 @@ pub fn run(arguments: &Arguments, allowed: &[PathBuf]) -> Result<bool> {
             text += &match markdown {
                 true => format!("- **{}** {}\n", prose(&change.subject), prose(&change.message.replace('`', "\""))),
                 false => {
-                    format!("  {}\n", spelt_out(&format!("{} {}", change.subject, change.message)).replace('\n', " "))
+                    format!(
+                        "  {}\n",
+                        escape_invisible(&format!("{} {}", change.subject, change.message)).replace('\n', " ")
+                    )
                 }
             };
         }

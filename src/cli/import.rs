@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{mention, print};
 use crate::diagnostic::{Diagnostics, Source, counted};
 use crate::emit::SPEC_FILE;
-use crate::import::{self, live};
+use crate::import::{self, live, source};
 use crate::model::Model;
 use crate::spec::folder::Folder;
 use crate::spec::{parse, print as printing};
@@ -32,7 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<bool> {
-    let fetch = |source: live::Source| {
+    let fetch = |source: source::Source| {
         let secrets = source.secrets();
         let hide = |error: anyhow::Error| {
             anyhow!(secrets.iter().fold(format!("{error:#}"), |text, secret| text.replace(secret, "REDACTED")))
@@ -46,13 +46,13 @@ pub fn run(arguments: Arguments) -> Result<bool> {
     };
     let imported = match arguments.source {
         Some(url) if url.starts_with("http://") || url.starts_with("https://") => {
-            fetch(live::Source::Url(url, arguments.header))?
+            fetch(source::Source::Url(url, arguments.header))?
         }
         Some(file) => {
             let name = Path::new(&file).file_stem().unwrap_or_default().to_string_lossy();
             import::convert(read(file.as_ref())?, &name).with_context(|| format!("cannot import {file}"))?
         }
-        None => fetch(live::Source::Command(arguments.command))?,
+        None => fetch(source::Source::Command(arguments.command))?,
     };
     let text = printing::yaml(&imported.spec)?;
     print(&text)?;

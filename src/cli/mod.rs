@@ -13,12 +13,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
+use mcpgen_runtime::text::sanitize::escape_hidden;
 
 use self::arguments::{Arguments, Command};
 use crate::emit::SPEC_FILE;
 use crate::model::{Invalid, Model};
 use crate::project::{Project, edit};
-use crate::runtime::sanitize::visible;
 use crate::spec::folder::Folder;
 
 /// Exits with 0 when all is fine, 1 on findings or failure, and 2 on wrong usage.
@@ -47,7 +47,7 @@ fn dispatch(command: Command, allowed: &[PathBuf]) -> Result<bool> {
         Command::Diff(arguments) => diff::run(&arguments, allowed),
         Command::Import(arguments) => import::run(arguments),
         Command::Mock { spec, options } => {
-            let server = crate::mock::server(&load(spec.as_deref(), allowed)?)?;
+            let server = crate::mock::server(load(spec.as_deref(), allowed)?)?;
             Ok(server.serve(*options, async |_| Ok(())) == ExitCode::SUCCESS)
         }
         Command::Add { kind, name, dir } => {
@@ -102,10 +102,10 @@ fn print(bytes: impl AsRef<[u8]>) -> Result<bool> {
 
 /// A line for a person. Text from a spec cannot steer their terminal.
 fn say(text: impl AsRef<str>) {
-    let _ = writeln!(std::io::stdout(), "{}", visible(text.as_ref()));
+    let _ = writeln!(std::io::stdout(), "{}", escape_hidden(text.as_ref()));
 }
 
 /// Like [`say`], on stderr.
 fn mention(text: impl AsRef<str>) {
-    let _ = writeln!(std::io::stderr(), "{}", visible(text.as_ref()));
+    let _ = writeln!(std::io::stderr(), "{}", escape_hidden(text.as_ref()));
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::say;
 use crate::diagnostic::counted;
-use crate::model::hidden::spelt_out;
+use crate::model::hidden::escape_invisible;
 use crate::project::Project;
 use crate::project::disk::{self, Worth};
 use crate::review::history::{Difference, History};
@@ -120,7 +120,7 @@ fn headline(entry: &Entry) -> String {
 
 fn show(difference: &Difference) {
     say(format!("  --- {}", difference.what));
-    spelt_out(&difference.lines).lines().for_each(|line| say(format!("  {line}")));
+    escape_invisible(&difference.lines).lines().for_each(|line| say(format!("  {line}")));
 }
 
 fn approve(project: &Project, names: &[String], reviewer: Option<String>) -> Result<bool> {

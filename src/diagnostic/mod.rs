@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::runtime::text::closest;
+use mcpgen_runtime::text::closest;
 
 /// A file's text.
 pub struct Source {

@@ -1,12 +1,12 @@
 //! Findings as text, JSON and SARIF.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use mcpgen_runtime::text::sanitize::escape_hidden;
+use mcpgen_runtime::text::shorten;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Diagnostic, Diagnostics, Severity};
-use crate::runtime::sanitize::visible;
-use crate::runtime::text::shorten;
 
 /// A longer line, such as a whole minified file, is not worth an excerpt.
 const MAX_EXCERPT_BYTES: usize = 4000;
@@ -19,7 +19,7 @@ pub fn text(findings: &Diagnostics, colour: bool) -> String {
 
 fn one(renderer: &Renderer, finding: &Diagnostic) -> String {
     let Diagnostic { place, severity, .. } = finding;
-    let shown = |text: &str| visible(&shorten(text, 600)).into_owned();
+    let shown = |text: &str| escape_hidden(&shorten(text, 600)).into_owned();
     let level = if *severity == Severity::Error { Level::ERROR } else { Level::WARNING };
     let group = Group::with_title(level.primary_title(shown(&finding.message)).id(finding.code));
     let line = place.line_range();

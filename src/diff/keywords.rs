@@ -1,8 +1,7 @@
 //! What single keywords imply about each other.
 
+use mcpgen_runtime::schema::walk::one_or_many;
 use serde_json::Value;
-
-use crate::runtime::schema::document::one_or_many;
 
 /// The kinds of JSON value, with `number` for numbers that are not integers.
 pub const KINDS: [&str; 7] = ["null", "boolean", "integer", "number", "string", "array", "object"];

@@ -9,12 +9,12 @@ mod texts;
 
 use std::collections::HashMap;
 
+use mcpgen_runtime::catalog::{Kind, Listing};
+use mcpgen_runtime::text::shorten;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use crate::model::{Item, Model};
-use crate::runtime::declaration::Kind;
-use crate::runtime::text::shorten;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -50,7 +50,8 @@ impl Changes<'_> {
     }
 
     /// Adds a change of `what`, if there is one.
-    fn compare(&mut self, class: Class, what: &str, old: &Value, new: &Value) {
+    fn compare(&mut self, class: Class, what: &str, old: &impl Serialize, new: &impl Serialize) {
+        let (old, new) = (&json!(old), &json!(new));
         if old != new {
             self.add(
                 class,
@@ -81,12 +82,7 @@ pub fn compare(old: &Model, new: &Model) -> Vec<Change> {
     let mut all = Vec::new();
     server(old, new, &mut Changes { subject: "server".into(), all: &mut all });
     // A resource is known by its address, and everything else by its name.
-    let key = |item: &Item| {
-        (
-            item.kind(),
-            if item.declaration.address.is_empty() { item.name() } else { &item.declaration.address }.to_owned(),
-        )
-    };
+    let key = |item: &Item| (item.kind(), item.declaration.key().to_owned());
     let mut unmatched: indexmap::IndexMap<_, &Item> = new.items.iter().map(|item| (key(item), item)).collect();
     let pairs: Vec<_> = old.items.iter().map(|before| (before, unmatched.swap_remove(&key(before)))).collect();
     let mut likenesses: HashMap<_, _> =
@@ -105,7 +101,7 @@ pub fn compare(old: &Model, new: &Model) -> Vec<Change> {
     for added in new.items.iter().filter(|item| unmatched.contains_key(&key(item))) {
         let mut changes = Changes { subject: added.id(), all: &mut all };
         changes.add(Class::Compatible, "is added");
-        if added.kind() == Kind::Tool && !added.declaration.read_only {
+        if added.kind() == Kind::Tool && !added.declaration.is_read_only() {
             changes.add(Class::Privilege, "is new, and does not claim to be read-only");
         }
     }
@@ -122,58 +118,52 @@ fn likeness(item: &Item) -> impl Iterator<Item = String> {
 }
 
 fn server(old: &Model, new: &Model, changes: &mut Changes) {
-    for key in ["name", "title", "description", "icons", "websiteUrl"] {
-        let class = if ["icons", "websiteUrl"].contains(&key) { Class::Compatible } else { Class::Routing };
-        changes.compare(class, key, &old.identity.server_info[key], &new.identity.server_info[key]);
-    }
-    changes.compare(
-        Class::Routing,
-        "instructions",
-        &old.identity.instructions.clone().into(),
-        &new.identity.instructions.clone().into(),
-    );
-    changes.compare(
-        Class::Privilege,
-        "the cache hint for lists",
-        &serde_json::json!(old.identity.cache),
-        &serde_json::json!(new.identity.cache),
-    );
+    let (before, after) = (&old.identity.server_info, &new.identity.server_info);
+    changes.compare(Class::Routing, "name", &before.name, &after.name);
+    changes.compare(Class::Routing, "title", &before.title, &after.title);
+    changes.compare(Class::Routing, "description", &before.description, &after.description);
+    changes.compare(Class::Compatible, "icons", &before.icons, &after.icons);
+    changes.compare(Class::Compatible, "websiteUrl", &before.website_url, &after.website_url);
+    changes.compare(Class::Routing, "instructions", &old.identity.instructions, &new.identity.instructions);
+    changes.compare(Class::Privilege, "the cache hint for lists", &old.identity.cache, &new.identity.cache);
 }
 
-fn declaration(old: &Item, new: &Item, changes: &mut Changes) {
-    let (before, after) = (&old.declaration, &new.declaration);
-    if before.name != after.name && before.address.is_empty() {
+fn listing(old: &Item, new: &Item, changes: &mut Changes) {
+    let (before, after) = (&old.declaration.listing, &new.declaration.listing);
+    let has_address = old.declaration.address().is_some();
+    if before.name != after.name && !has_address {
         changes.add(
             Class::Breaking,
             format!("is renamed to `{}`, which voids calls and permission lists that name it", after.name),
         );
     }
-    let mut field = |class, key: &str| changes.compare(class, key, &before.published[key], &after.published[key]);
-    ["uri", "uriTemplate"].into_iter().for_each(|key| field(Class::Breaking, key));
-    field(if before.published.get("mimeType").is_some() { Class::Breaking } else { Class::Compatible }, "mimeType");
-    ["title", "description"].into_iter().for_each(|key| field(Class::Routing, key));
-    ["icons", "_meta", "size"].into_iter().for_each(|key| field(Class::Compatible, key));
-    if !before.address.is_empty() {
-        ["name", "annotations"].into_iter().for_each(|key| field(Class::Routing, key));
+    changes.compare(Class::Breaking, "uri", &before.uri, &after.uri);
+    changes.compare(Class::Breaking, "uriTemplate", &before.uri_template, &after.uri_template);
+    let class = if before.mime_type.is_some() { Class::Breaking } else { Class::Compatible };
+    changes.compare(class, "mimeType", &before.mime_type, &after.mime_type);
+    changes.compare(Class::Routing, "title", &before.title, &after.title);
+    changes.compare(Class::Routing, "description", &before.description, &after.description);
+    changes.compare(Class::Compatible, "icons", &before.icons, &after.icons);
+    changes.compare(Class::Compatible, "_meta", &before.meta, &after.meta);
+    changes.compare(Class::Compatible, "size", &before.size, &after.size);
+    if has_address {
+        changes.compare(Class::Routing, "name", &before.name, &after.name);
+        changes.compare(Class::Routing, "annotations", &before.annotations, &after.annotations);
     }
-    let titled = |arguments: &Value| -> Value {
-        let titled = arguments.as_array().into_iter().flatten().filter(|argument| argument.get("title").is_some());
-        Value::Object(
-            titled
-                .map(|argument| (argument["name"].as_str().unwrap_or_default().to_owned(), argument["title"].clone()))
-                .collect(),
-        )
+    let titles = |listing: &Listing| -> Map<String, Value> {
+        let arguments = listing.arguments.iter().flatten();
+        arguments.filter_map(|argument| Some((argument.name.clone(), argument.title.clone()?.into()))).collect()
     };
-    changes.compare(
-        Class::Routing,
-        "the arguments' titles",
-        &titled(&before.published["arguments"]),
-        &titled(&after.published["arguments"]),
-    );
+    changes.compare(Class::Routing, "the arguments' titles", &titles(before), &titles(after));
+}
+
+fn declaration(old: &Item, new: &Item, changes: &mut Changes) {
+    listing(old, new, changes);
+    let (before, after) = (&old.declaration, &new.declaration);
     let class = if before.subscribe { Class::Breaking } else { Class::Compatible };
-    changes.compare(class, "subscribe", &before.subscribe.into(), &after.subscribe.into());
-    changes.compare(Class::Compatible, "complete", &old.completes.into(), &new.completes.into());
-    if before.fixed != after.fixed {
+    changes.compare(class, "subscribe", &before.subscribe, &after.subscribe);
+    changes.compare(Class::Compatible, "complete", &old.completes, &new.completes);
+    if old.backing != new.backing {
         let text = |item: &Item| Some(Value::from(crate::model::describe::fixed(item))).filter(|_| !item.has_handler());
         changes.add(Class::Routing, from_to("the fixed content", text(old).as_ref(), text(new).as_ref()));
     }

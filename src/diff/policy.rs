@@ -1,12 +1,11 @@
 //! Changes to what a declaration claims and to the guards around it.
 
-use serde_json::json;
+use mcpgen_runtime::catalog::Kind;
+use mcpgen_runtime::schema::UnknownArguments;
 
 use super::{Changes, Class};
 use crate::model::Item;
 use crate::model::describe::guards;
-use crate::runtime::declaration::Kind;
-use crate::runtime::policy::UnknownArguments;
 
 pub(super) fn compare(old: &Item, new: &Item, changes: &mut Changes) {
     let (before, after) = (&old.declaration.policy, &new.declaration.policy);
@@ -31,21 +30,22 @@ pub(super) fn compare(old: &Item, new: &Item, changes: &mut Changes) {
             format!("policy.{key} changes from {was} to {is}"),
         );
     }
-    changes.compare(Class::Privilege, "the list of waived lints", &json!(old.allow), &json!(new.allow));
+    changes.compare(Class::Compatible, "policy.blocking", &before.blocking, &after.blocking);
+    changes.compare(Class::Privilege, "the list of waived lints", &old.allow, &new.allow);
     if old.kind() != Kind::Tool {
         return;
     }
-    let claim = |item: &Item, key: &str| item.declaration.published["annotations"][key].clone();
-    if old.declaration.read_only && !new.declaration.read_only {
+    let (was, is) = (old.annotations(), new.annotations());
+    if old.declaration.is_read_only() && !new.declaration.is_read_only() {
         changes.add(
             Class::Breaking,
             "stops being read-only, so `--read-only` servers and hosts' approvals no longer cover it",
         );
     } else {
-        changes.compare(Class::Privilege, "readOnlyHint", &claim(old, "readOnlyHint"), &claim(new, "readOnlyHint"));
+        changes.compare(Class::Privilege, "readOnlyHint", &was.read_only_hint, &is.read_only_hint);
     }
-    for key in ["destructiveHint", "idempotentHint", "openWorldHint"] {
-        changes.compare(Class::Privilege, key, &claim(old, key), &claim(new, key));
-    }
-    changes.compare(Class::Routing, "annotations.title", &claim(old, "title"), &claim(new, "title"));
+    changes.compare(Class::Privilege, "destructiveHint", &was.destructive_hint, &is.destructive_hint);
+    changes.compare(Class::Privilege, "idempotentHint", &was.idempotent_hint, &is.idempotent_hint);
+    changes.compare(Class::Privilege, "openWorldHint", &was.open_world_hint, &is.open_world_hint);
+    changes.compare(Class::Routing, "annotations.title", &was.title, &is.title);
 }

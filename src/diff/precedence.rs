@@ -2,25 +2,25 @@
 
 use std::collections::HashMap;
 
+use mcpgen_runtime::catalog::Kind;
+use mcpgen_runtime::schema::uri_template::UriTemplate;
+
 use super::{Change, Changes, Class};
 use crate::model::{Item, Model};
-use crate::runtime::declaration::Kind;
-use crate::runtime::uri_template::UriTemplate;
 
 pub(super) fn compare(old: &Model, new: &Model, all: &mut Vec<Change>) {
     fn addressed(model: &Model) -> Vec<&Item> {
         model.of_kind(Kind::Resource).chain(model.of_kind(Kind::Template)).collect()
     }
-    let ranks: HashMap<&String, usize> =
-        addressed(old).into_iter().map(|item| &item.declaration.address).zip(0..).collect();
+    let ranks: HashMap<&str, usize> = addressed(old).into_iter().map(Item::address).zip(0..).collect();
     let now = addressed(new);
-    let old_ranks: Vec<Option<&usize>> = now.iter().map(|item| ranks.get(&item.declaration.address)).collect();
+    let old_ranks: Vec<Option<&usize>> = now.iter().map(|item| ranks.get(item.address())).collect();
     for (at, item) in
         now.iter().enumerate().filter(|(at, item)| item.kind() == Kind::Template && old_ranks[*at].is_some())
     {
         let overtaking = now[..at].iter().zip(&old_ranks).filter(|(_, rank)| rank.is_none() || **rank > old_ranks[at]);
-        for (other, _) in overtaking.filter(|(other, _)| may_overlap(other, &item.declaration.address)) {
-            let message = format!("now comes after `{}`, which may take its URIs", other.declaration.address);
+        for (other, _) in overtaking.filter(|(other, _)| may_overlap(other, item.address())) {
+            let message = format!("now comes after `{}`, which may take its URIs", other.address());
             Changes { subject: item.id(), all }.add(Class::Breaking, message).undecided = true;
         }
     }
@@ -28,7 +28,7 @@ pub(super) fn compare(old: &Model, new: &Model, all: &mut Vec<Change>) {
 
 /// Two templates are apart only if the texts at their starts, or at their ends, differ.
 fn may_overlap(other: &Item, template: &str) -> bool {
-    let address = other.declaration.address.as_str();
+    let address = other.address();
     if other.kind() == Kind::Resource {
         return UriTemplate::parse(template).is_ok_and(|template| template.matches(address).is_some());
     }

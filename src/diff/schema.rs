@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
+use mcpgen_runtime::schema::UnknownArguments;
+use mcpgen_runtime::schema::document::Document;
+use mcpgen_runtime::schema::shape::{Object, Objects, Shape, ShapeId, Shapes};
+use mcpgen_runtime::schema::walk::child_pointer;
 use serde_json::Value;
 
 use super::inclusion::{Gap, Side, gaps};
 use super::{Changes, Class, from_to, texts};
 use crate::model::Item;
-use crate::runtime::policy::UnknownArguments;
-use crate::runtime::schema::document::{Document, child_pointer};
-use crate::runtime::schema::shape::{Object, Objects, Shape, ShapeId, Shapes};
 
 pub(super) fn compare(old: &Item, new: &Item, changes: &mut Changes) {
     let refuses_unknown = |item: &Item| item.declaration.policy.unknown_arguments == UnknownArguments::Refuse;

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use mcpgen_runtime::schema::document::Document;
+use mcpgen_runtime::schema::walk::subschemas;
 use serde_json::Value;
 
 use super::{Changes, Class};
-use crate::runtime::schema::document::{Document, subschemas};
 use crate::spec::expand::ANNOTATIONS;
 
 pub(super) fn compare(role: &str, old: &Document, new: &Document, changes: &mut Changes) {
@@ -14,7 +15,7 @@ pub(super) fn compare(role: &str, old: &Document, new: &Document, changes: &mut 
     // Where the schema was also rearranged, a new text has no old one at its place.
     let (known, shown) = (descriptions(old), walk.shown);
     for text in descriptions(new).difference(&known).filter(|text| !shown.contains(*text)) {
-        changes.compare(Class::Routing, &format!("a description in the {role}"), &Value::Null, &(*text).into());
+        changes.compare(Class::Routing, &format!("a description in the {role}"), &Value::Null, text);
     }
 }
 

@@ -13,8 +13,8 @@ pub fn review(model: &Model) -> anyhow::Result<String> {
         items: Vec<T>,
     }
     let server = json!({
-        "name": model.server("name"),
-        "version": model.server("version"),
+        "name": model.identity.server_info.name,
+        "version": model.identity.server_info.version,
         "instructions": model.identity.instructions.as_deref().unwrap_or_default(),
     });
     templates::render("REVIEW.md", &Values { server, items: model.items.iter().map(describe).collect() })

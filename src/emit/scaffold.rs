@@ -1,11 +1,12 @@
 //! The files that `mcpgen new` writes once, and that are then the user's.
 
 use anyhow::Result;
+use mcpgen_runtime::catalog::Kind;
 use serde_json::json;
 
-use super::{Files, Layout, RUNTIME_FOLDER, templates};
+use super::layout::{Files, Layout, RUNTIME_FOLDER};
+use super::templates;
 use crate::model::{Model, names};
-use crate::runtime::declaration::Kind;
 
 /// Crates that are in scope in a generated crate, and names that cargo keeps for itself.
 const TAKEN: [&str; 15] = [

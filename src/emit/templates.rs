@@ -5,7 +5,7 @@ use include_dir::{Dir, include_dir};
 use serde::Serialize;
 use tera::{Context, Kwargs, State, Tera};
 
-use crate::model::hidden::spelt_out;
+use crate::model::hidden::escape_invisible;
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 
@@ -27,7 +27,7 @@ pub fn render(name: &str, values: &impl Serialize) -> Result<String> {
 
 /// Text for one line or table cell of Markdown.
 pub fn prose(text: &str) -> String {
-    let text = spelt_out(text.trim());
+    let text = escape_invisible(text.trim());
     let mut escaped = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         let is_alphanumeric = |neighbour: Option<char>| neighbour.is_some_and(char::is_alphanumeric);
@@ -50,14 +50,14 @@ pub fn prose(text: &str) -> String {
 fn fenced(text: &str) -> String {
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}text\n{}\n{fence}", spelt_out(text).trim_end_matches('\n'))
+    format!("{fence}text\n{}\n{fence}", escape_invisible(text).trim_end_matches('\n'))
 }
 
-/// Text as HTML, with hidden characters spelt out and marked.
+/// Text as HTML, with hidden characters escaped and marked.
 pub fn exposed(text: &str) -> String {
     let escape =
         |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
-    let shown = spelt_out(text);
+    let shown = escape_invisible(text);
     if shown.len() == text.len() {
         return escape(text);
     }

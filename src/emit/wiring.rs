@@ -2,28 +2,37 @@
 //!
 //! The types are a crate of their own, so that editing a handler does not compile them again.
 
-use std::fmt::Write;
-
 use anyhow::Result;
+use mcpgen_runtime::catalog::{Backing, Kind};
+use proc_macro2::TokenStream;
+use quote::quote;
 
-use super::rust_types::{definitions, doc, json_literal};
-use super::{Files, GENERATED_FOLDER, Layout, TYPES_FOLDER, templates};
+use super::layout::{Files, GENERATED_FOLDER, Layout, TYPES_FOLDER};
+use super::rust_source::{file, json, name};
+use super::rust_types::definitions;
+use super::{manifests, templates};
 use crate::model::types::{self, Definition};
 use crate::model::{HANDLER_GROUPS, Item, Model};
-use crate::runtime::declaration::Kind;
+
+const ROUTES_SUMMARY: &str = "\
+The spec's types, and the server that joins each declaration to its handler.
+
+A compiler error in the list below is about the handler that it names. End that handler's file with
+`mcpgen_runtime::check_signature!(call);` to have the error reported there.";
+const TYPES_SUMMARY: &str = "\
+The types of each declaration's arguments and output.
+
+Names and doc comments come from the spec, which was not written with the lints below in mind.";
 
 pub fn files(model: &Model, layout: &Layout) -> Result<Files> {
     let types = types::map(model);
     let mut files = Files::from([
-        ("src/handlers.rs".into(), handler_list(model)),
+        ("src/handlers.rs".into(), handler_list(model)?),
         (format!("{GENERATED_FOLDER}/mod.rs"), routes(model)?),
         (format!("{GENERATED_FOLDER}/spec_test.rs"), templates::render("spec_test.rs", layout)?),
-        (format!("{TYPES_FOLDER}/Cargo.toml"), templates::render("types.toml", layout)?),
-        (format!("{TYPES_FOLDER}/lib.rs"), type_list(model)),
-        (
-            format!("{TYPES_FOLDER}/schemas.rs"),
-            format!("//! The spec's shared schemas.\n\n{}", definitions(&types.shared, true)),
-        ),
+        (format!("{TYPES_FOLDER}/Cargo.toml"), manifests::types(model, layout)?),
+        (format!("{TYPES_FOLDER}/lib.rs"), type_list(model)?),
+        (format!("{TYPES_FOLDER}/schemas.rs"), file("The spec's shared schemas.", definitions(&types.shared, true))?),
     ]);
     for (item, own) in model.items.iter().zip(&types.items) {
         files.insert(format!("{TYPES_FOLDER}/{}/{}.rs", item.group(), item.module), declaration_module(item, own)?);
@@ -31,62 +40,83 @@ pub fn files(model: &Model, layout: &Layout) -> Result<Files> {
     Ok(files)
 }
 
-/// Blank lines keep rustfmt from sorting the list, in whichever order its edition prefers.
-fn handler_list(model: &Model) -> String {
-    let mut text = "//! One module for each declaration that needs a handler.\n".to_owned();
-    for group in HANDLER_GROUPS {
-        let items = model.items.iter().filter(|item| item.handler_groups().any(|own| own == group));
-        let modules: Vec<String> = items.map(|item| format!("    pub mod {};\n", item.module)).collect();
-        if !modules.is_empty() {
-            let _ = write!(text, "\npub mod {group} {{\n{}}}\n", modules.join("\n"));
-        }
-    }
-    text
+fn module_group<'a>(group: &str, items: impl Iterator<Item = &'a Item>) -> TokenStream {
+    let (group, modules) = (name(group), items.map(|item| name(&item.module)));
+    quote! { pub mod #group { #(pub mod #modules;)* } }
 }
 
-fn type_list(model: &Model) -> String {
-    let mut text = templates::text("types_lib.rs");
-    for group in ["tools", "resources", "prompts"] {
-        let items = model.items.iter().filter(|item| item.group() == group);
-        let modules: String = items.map(|item| format!("    pub mod {};\n", item.module)).collect();
-        let _ = write!(text, "\n#[rustfmt::skip]\npub mod {group} {{\n{modules}}}\n");
-    }
-    text
+fn handler_list(model: &Model) -> Result<String> {
+    let groups = HANDLER_GROUPS.into_iter().filter_map(|group| {
+        let mut items = model.items.iter().filter(|item| item.handler_groups().any(|own| own == group)).peekable();
+        items.peek().is_some().then(|| module_group(group, items))
+    });
+    let source = file("One module for each declaration that needs a handler.", groups.collect())?;
+    // Blank lines keep rustfmt from sorting the list, in whichever order its edition prefers.
+    Ok(source.replace(";\n    pub mod", ";\n\n    pub mod"))
+}
+
+fn type_list(model: &Model) -> Result<String> {
+    let groups = ["tools", "resources", "prompts"]
+        .map(|group| module_group(group, model.items.iter().filter(|item| item.group() == group)));
+    let items = quote! {
+        #![allow(clippy::all, rustdoc::all, unused_imports)]
+
+        #[rustfmt::skip]
+        pub mod schemas;
+
+        #(#[rustfmt::skip] #groups)*
+    };
+    file(TYPES_SUMMARY, items)
 }
 
 fn routes(model: &Model) -> Result<String> {
-    let route = |item: &Item| {
-        let path = format!("{}::{}", item.group(), item.module);
-        let route = match item.has_handler() {
-            true => format!("{path}::route(|cx, args| Box::pin(crate::handlers::{path}::call(cx, args)))"),
-            false => format!("mcpgen_runtime::Route::fixed({path}::DECLARATION)"),
-        };
-        if item.completes {
-            format!("{route}.completed_by(crate::handlers::completions::{}::complete)", item.module)
-        } else {
-            route
+    let identity = json(&serde_json::to_string_pretty(&model.identity)?);
+    let routes = model.items.iter().map(route);
+    let items = quote! {
+        use mcpgen_runtime::codegen;
+        pub use mcpgen_types::{prompts, resources, schemas, tools};
+
+        const IDENTITY: &str = #identity;
+
+        pub fn server() -> mcpgen_runtime::Server<crate::State> {
+            codegen::server(IDENTITY, Vec::from([#(#routes,)*]))
         }
     };
-    let identity = json_literal(&serde_json::to_string_pretty(&model.identity)?);
-    templates::render(
-        "generated.rs",
-        &serde_json::json!({ "identity": identity, "routes": model.items.iter().map(route).collect::<Vec<_>>() }),
-    )
+    file(ROUTES_SUMMARY, items)
+}
+
+fn route(item: &Item) -> TokenStream {
+    let (group, module) = (name(item.group()), name(&item.module));
+    let route = match item.backing {
+        Backing::Handler(()) => quote!(#group::#module::route(codegen::handler!(#group::#module, call))),
+        Backing::Fixed(_) => quote!(codegen::Route::fixed(#group::#module::DECLARATION, #group::#module::CONTENT)),
+    };
+    let completer = quote!(.completed_by(codegen::handler!(completions::#module, complete)));
+    if item.completes { quote!(#route #completer) } else { route }
 }
 
 fn declaration_module(item: &Item, types: &[Definition]) -> Result<String> {
-    let summary = format!("The {} `{}`.\n\n{}", item.kind().name(), item.name(), item.description());
-    let mut text = format!("{}\n{}", doc(&summary, "", "//!"), definitions(types, false));
-    let (alias, encode) = match item.kind() {
-        Kind::Tool if item.output.is_some() => (None, "structured"),
-        Kind::Tool => (Some("mcpgen_runtime::Reply"), "reply"),
-        Kind::Resource | Kind::Template => (Some("mcpgen_runtime::Contents"), "contents"),
-        Kind::Prompt => (Some("Vec<mcpgen_runtime::Message>"), "messages"),
+    let (output, encode) = match item.kind() {
+        Kind::Tool if item.output.is_some() => (None, quote!(structured)),
+        Kind::Tool => (Some(quote!(mcpgen_runtime::Reply)), quote!(reply)),
+        Kind::Resource | Kind::Template => (Some(quote!(mcpgen_runtime::Contents)), quote!(contents)),
+        Kind::Prompt => (Some(quote!(Vec<mcpgen_runtime::Message>)), quote!(messages)),
     };
-    if let Some(alias) = alias {
-        let _ = write!(text, "\npub type Output = {alias};\n");
-    }
-    let declaration = json_literal(&serde_json::to_string_pretty(&item.declaration)?);
-    let _ = write!(text, "\nmcpgen_runtime::declaration!({encode}, {declaration});\n");
-    Ok(text)
+    let (types, output) = (definitions(types, false), output.into_iter());
+    let declaration = json(&serde_json::to_string_pretty(&item.declaration)?);
+    let content = item.fixed().map(serde_json::to_string_pretty).transpose()?;
+    let content = content.iter().map(|content| json(content));
+    let items = quote! {
+        #types
+
+        #(pub type Output = #output;)*
+
+        #[doc(hidden)]
+        pub const DECLARATION: &str = #declaration;
+
+        #(#[doc(hidden)] pub const CONTENT: &str = #content;)*
+
+        mcpgen_runtime::declaration!(#encode);
+    };
+    file(&format!("The {} `{}`.\n\n{}", item.kind().name(), item.name(), item.description()), items)
 }

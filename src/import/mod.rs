@@ -1,18 +1,18 @@
 //! A spec for a server that exists: from its answers, or from a file of them.
 
-mod http;
+mod connect;
 pub mod live;
-mod stdio;
+pub mod source;
 
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Result, ensure};
+use mcpgen_runtime::catalog::Kind;
+use mcpgen_runtime::schema::walk::pointer_keys;
 use serde_json::{Value, json};
 
 use crate::diagnostic::counted;
 use crate::model::{handler_group, names};
-use crate::runtime::declaration::Kind;
-use crate::runtime::schema::document::pointer_keys;
 use crate::spec::format::OWN_KEYS;
 use crate::spec::structure;
 

@@ -1,12 +1,14 @@
 //! One declaration, with the views of it that rules share.
 
+use mcpgen_runtime::catalog::{Fixed, Kind};
+use mcpgen_runtime::schema::document::{Document, Node};
+use mcpgen_runtime::schema::walk::{child_pointer, pointer_keys};
 use serde_json::Value;
 
 use crate::diagnostic::Place;
 use crate::model::{Item, Model, names};
-use crate::runtime::declaration::{Fixed, Kind};
-use crate::runtime::schema::document::{Document, Node, child_pointer, pointer_keys};
 use crate::spec::expand::Expanded;
+use crate::spec::format::OWN_KEYS;
 use crate::spec::tree::Spot;
 
 pub struct Subject<'a> {
@@ -107,9 +109,19 @@ impl<'a> Subject<'a> {
         let mut gather = |value: &'a Value, origin: &dyn Fn(String) -> Origin<'a>| {
             strings(value, String::new(), &mut |text, pointer| texts.push(Text { text, origin: origin(pointer) }));
         };
-        let entries = self.item.declaration.published.as_object().into_iter().flatten();
-        for (key, value) in entries.filter(|(key, _)| !key.ends_with("Schema") && *key != "icons") {
-            gather(value, &|pointer| Origin::Spec(self.item.spot.child(key).join(&pointer)));
+        let spot = &self.item.spot;
+        let is_listed_text = |key: &str| !OWN_KEYS.contains(&key) && !key.ends_with("Schema") && key != "icons";
+        for (key, value) in spot.value().as_object().into_iter().flatten().filter(|(key, _)| is_listed_text(key)) {
+            if let ("arguments", Value::Array(arguments)) = (key.as_str(), value) {
+                // An argument's `schema` is mcpgen's own.
+                for (index, argument) in arguments.iter().enumerate() {
+                    for field in ["name", "title", "description"] {
+                        gather(&argument[field], &|_| Origin::Spec(spot.child(key).child(index).child(field)));
+                    }
+                }
+            } else {
+                gather(value, &|pointer| Origin::Spec(spot.child(key).join(&pointer)));
+            }
         }
         for expanded in self.item.schemas().filter(|_| self.is_tool()) {
             gather(&expanded.schema, &|pointer| Origin::Schema(expanded, pointer));
@@ -124,7 +136,7 @@ impl<'a> Subject<'a> {
     /// Fixed content, which the model reads once it is asked for.
     pub fn fixed_texts(&self) -> Vec<Text<'a>> {
         let at = |text: &'a str, spot| Text { text, origin: Origin::Spec(spot) };
-        match &self.item.declaration.fixed {
+        match self.item.fixed() {
             Some(Fixed::Text(text)) => vec![at(text, self.item.spot.child("text"))],
             Some(Fixed::Messages(messages)) => {
                 let spot = |index| self.item.spot.child("messages").child(index);

@@ -1,13 +1,14 @@
 //! A declaration in words, for the documents that reviewers read.
 
+use mcpgen_runtime::catalog::{Fixed, Kind};
+use mcpgen_runtime::schema::UnknownArguments;
+use mcpgen_runtime::schema::document::Document;
+use mcpgen_runtime::schema::shape::{Numbers, Objects, Shape, ShapeId, Shapes, Strings};
+use mcpgen_runtime::schema::walk::{one_or_many, subschemas};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Item, duration_in_words};
-use crate::runtime::declaration::{Fixed, Kind};
-use crate::runtime::policy::UnknownArguments;
-use crate::runtime::schema::document::{Document, one_or_many, subschemas};
-use crate::runtime::schema::shape::{Numbers, Objects, Shape, ShapeId, Shapes, Strings};
 
 /// The tables stop here; the published JSON beside them is complete.
 const MAX_ROWS: usize = 300;
@@ -62,16 +63,17 @@ pub struct Row {
 
 pub fn describe(item: &Item) -> Description {
     let declaration = &item.declaration;
-    let published = &declaration.published;
-    let hints = published["annotations"].as_object().into_iter().flatten();
+    let published = json!(declaration.listing);
+    let annotations = json!(item.annotations());
+    let hints = annotations.as_object().into_iter().flatten();
     let tables = ["Argument", "Output"].into_iter().zip(item.schemas());
     let tables = tables.map(|(heading, expanded)| Table { heading, rows: rows(&expanded.schema) });
     Description {
         id: item.id(),
         kind: item.kind().name(),
         name: item.name().into(),
-        address: declaration.address.clone(),
-        title: published["title"].as_str().unwrap_or_default().into(),
+        address: item.address().into(),
+        title: declaration.listing.title.clone().unwrap_or_default(),
         text: item.description().into(),
         effect: effect(item),
         claims: hints.map(|(name, value)| format!("{name}: {value}")).collect(),
@@ -91,8 +93,8 @@ pub fn describe(item: &Item) -> Description {
 
 fn effect(item: &Item) -> &'static str {
     match item.kind() {
-        Kind::Tool if item.declaration.read_only => "read-only",
-        Kind::Tool if item.hint("destructiveHint") == Some(true) => "destructive",
+        Kind::Tool if item.declaration.is_read_only() => "read-only",
+        Kind::Tool if item.annotations().destructive_hint == Some(true) => "destructive",
         Kind::Tool if item.may_destroy() => "may destroy",
         Kind::Tool => "adds",
         _ if item.has_handler() => "reads",
@@ -122,12 +124,15 @@ pub fn guards(item: &Item) -> Vec<(&'static str, String)> {
         Kind::Prompt => vec![("unknownArguments", unknown.into())],
         _ => vec![("cache", format!("{scope}, {}", duration_in_words(policy.cache.ttl_ms)))],
     });
+    if policy.blocking {
+        guards.push(("blocking", "true".into()));
+    }
     guards
 }
 
 /// Fixed content as text.
 pub fn fixed(item: &Item) -> String {
-    match &item.declaration.fixed {
+    match item.fixed() {
         None => String::new(),
         Some(Fixed::Text(text)) => text.clone(),
         Some(Fixed::Blob(blob)) => format!("({} bytes of binary content)", blob.trim_end_matches('=').len() * 3 / 4),

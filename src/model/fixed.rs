@@ -1,13 +1,13 @@
 //! Content that stands in the spec: a resource's text or file, and a prompt's messages.
 
 use base64::Engine;
+use mcpgen_runtime::catalog::{Fixed, FixedMessage, Kind};
+use mcpgen_runtime::schema::uri_template::UriTemplate;
+use mcpgen_runtime::text::placeholder::{self, Piece};
 use rmcp::model::Role;
 
 use super::Item;
 use crate::diagnostic::Diagnostics;
-use crate::runtime::declaration::{Fixed, FixedMessage, Kind};
-use crate::runtime::placeholder::{self, Piece};
-use crate::runtime::uri_template::UriTemplate;
 use crate::spec::expand::Expander;
 use crate::spec::folder::{beside, decode};
 use crate::spec::format;
@@ -76,8 +76,7 @@ pub fn messages(prompt: &format::Prompt, spot: &Spot, items: &[Item], findings: 
             }
         }
         if key == "resource" && !items.iter().any(|item| may_name(template, item)) {
-            let known =
-                items.iter().filter(|item| item.kind() == Kind::Resource).map(|item| item.declaration.address.as_str());
+            let known = items.iter().filter(|item| item.kind() == Kind::Resource).map(Item::address);
             findings
                 .error("unknown-resource", place, format!("no resource or template has the URI `{template}`"))
                 .suggest(template, known);
@@ -90,7 +89,7 @@ pub fn messages(prompt: &format::Prompt, spot: &Spot, items: &[Item], findings: 
 
 /// Whether `uri`, once its placeholders are filled in, can be the address of `item`.
 fn may_name(uri: &str, item: &Item) -> bool {
-    let address = &item.declaration.address;
+    let address = item.address();
     let matches = |uri: &str| UriTemplate::parse(address).is_ok_and(|template| template.matches(uri).is_some());
     match (item.kind(), uri.split_once("{{")) {
         _ if address == MISSING => true,

@@ -2,7 +2,7 @@
 //!
 //! This is stricter than the sanitizing of results, because a declaration has no need of them.
 
-use crate::runtime::sanitize::visible;
+use mcpgen_runtime::text::sanitize::escape_hidden;
 
 pub fn is_invisible(character: char) -> bool {
     matches!(
@@ -12,9 +12,9 @@ pub fn is_invisible(character: char) -> bool {
     )
 }
 
-/// `text` with each hidden character spelt out, as in `\u{200b}`.
-pub fn spelt_out(text: &str) -> String {
-    let visible = visible(text);
+/// `text` with each hidden character escaped, as in `\u{200b}`.
+pub fn escape_invisible(text: &str) -> String {
+    let visible = escape_hidden(text);
     if visible.is_ascii() && !visible.contains('\r') {
         return visible.into_owned();
     }
@@ -34,7 +34,7 @@ pub fn spelt_out(text: &str) -> String {
 }
 
 pub fn first_hidden(text: &str) -> Option<char> {
-    let shown = spelt_out(text);
+    let shown = escape_invisible(text);
     if shown == text {
         return None;
     }

@@ -12,11 +12,10 @@ pub mod types;
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
-use serde_json::Value;
+use mcpgen_runtime::catalog::{Annotations, Backing, Declaration, Fixed, Identity, Kind};
 
 pub use self::policy::duration_in_words;
 use crate::diagnostic::{Diagnostics, Severity, Source, counted};
-use crate::runtime::declaration::{Declaration, Identity, Kind};
 use crate::spec::expand::Expanded;
 use crate::spec::folder::Folder;
 use crate::spec::tree::Spot;
@@ -37,7 +36,8 @@ pub struct Model {
 
 /// One declaration.
 pub struct Item {
-    pub declaration: Declaration<Value>,
+    pub declaration: Declaration,
+    pub backing: Backing,
     /// The name of its Rust modules.
     pub module: String,
     pub input: Expanded,
@@ -94,10 +94,6 @@ impl Model {
         (model, findings)
     }
 
-    pub fn server(&self, key: &str) -> &str {
-        self.identity.server_info[key].as_str().unwrap_or_default()
-    }
-
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(move |item| item.kind() == kind)
     }
@@ -109,7 +105,7 @@ impl Model {
             [item] => Ok(item),
             [first, second, ..] => anyhow::bail!("`{name}` is ambiguous; write `{}` or `{}`", first.id(), second.id()),
             [] => {
-                let likely = crate::runtime::text::closest(name, self.items.iter().map(Item::name));
+                let likely = mcpgen_runtime::text::closest(name, self.items.iter().map(Item::name));
                 anyhow::bail!(
                     "the spec declares no `{name}`{}",
                     likely.map_or(String::new(), |likely| format!("; did you mean `{likely}`?"))
@@ -125,7 +121,7 @@ impl Item {
     }
 
     pub fn name(&self) -> &str {
-        &self.declaration.name
+        self.declaration.name()
     }
 
     /// `KIND:NAME`, which no other declaration has.
@@ -134,21 +130,31 @@ impl Item {
     }
 
     pub fn description(&self) -> &str {
-        self.declaration.published["description"].as_str().unwrap_or_default()
+        self.declaration.listing.description.as_deref().unwrap_or_default()
     }
 
-    /// An annotation's value, if it is declared.
-    pub fn hint(&self, name: &str) -> Option<bool> {
-        self.declaration.published["annotations"][name].as_bool()
+    /// The URI of a resource, or the URI template of a template. Other declarations have an empty one.
+    pub fn address(&self) -> &str {
+        self.declaration.address().unwrap_or_default()
+    }
+
+    pub fn annotations(&self) -> &Annotations {
+        self.declaration.annotations()
     }
 
     /// Whether a host must assume that the tool destroys: MCP's defaults say so.
     pub fn may_destroy(&self) -> bool {
-        self.kind() == Kind::Tool && !self.declaration.read_only && self.hint("destructiveHint") != Some(false)
+        self.kind() == Kind::Tool
+            && !self.declaration.is_read_only()
+            && self.annotations().destructive_hint != Some(false)
     }
 
     pub fn has_handler(&self) -> bool {
-        self.declaration.fixed.is_none()
+        self.backing == Backing::Handler(())
+    }
+
+    pub fn fixed(&self) -> Option<&Fixed> {
+        if let Backing::Fixed(fixed) = &self.backing { Some(fixed) } else { None }
     }
 
     pub fn group(&self) -> &'static str {

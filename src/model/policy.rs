@@ -1,7 +1,9 @@
 //! Reads `policy`, with the spec's defaults beneath a declaration's own.
 
+use mcpgen_runtime::catalog::{Policy, Rate};
+use mcpgen_runtime::schema::UnknownArguments;
+
 use crate::diagnostic::Diagnostics;
-use crate::runtime::policy::{Policy, Rate, UnknownArguments};
 use crate::spec::format;
 use crate::spec::structure::MISSING;
 use crate::spec::tree::Spot;
@@ -56,6 +58,7 @@ pub fn overlay(base: &Policy, written: Option<&format::Policy>, spot: &Spot, fin
     policy.confirm = written.confirm.unwrap_or(base.confirm);
     policy.coerce = written.coerce.unwrap_or(base.coerce);
     policy.sanitize = written.sanitize.unwrap_or(base.sanitize);
+    policy.blocking = written.blocking.unwrap_or(base.blocking);
     policy.unknown_arguments = match written.unknown_arguments {
         Some(format::UnknownArguments::Refuse) => UnknownArguments::Refuse,
         Some(format::UnknownArguments::Ignore) => UnknownArguments::Ignore,

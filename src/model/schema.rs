@@ -4,13 +4,12 @@ use std::cell::OnceCell;
 
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{Draft, ValidationError, Validator, ValidatorMap};
+use mcpgen_runtime::schema::document::{Document, NodeId};
+use mcpgen_runtime::schema::walk::{branches, child_pointer, has_reference, one_or_many, pointer_keys};
+use mcpgen_runtime::schema::{self, Schema};
 use serde_json::Value;
 
 use crate::diagnostic::Diagnostics;
-use crate::runtime::schema::document::{
-    Document, NodeId, branches, child_pointer, has_reference, one_or_many, pointer_keys,
-};
-use crate::runtime::schema::{self, Schema};
 use crate::spec::expand::Expanded;
 
 /// Keywords whose misspelling would leave a value unchecked.

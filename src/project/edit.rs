@@ -1,6 +1,7 @@
 //! `mcpgen add` and `mcpgen rename`: change the spec, then the crate to match.
 
 use anyhow::{Context, Result, bail, ensure};
+use mcpgen_runtime::catalog::Kind;
 use serde_json::json;
 
 use super::paths::with_module_renamed;
@@ -8,7 +9,6 @@ use super::{Project, disk};
 use crate::diagnostic::{Diagnostics, Source};
 use crate::emit::{GENERATED_FOLDER, RUNTIME_FOLDER, SPEC_FILE, templates};
 use crate::model::{Item, Model, handler_path, names};
-use crate::runtime::declaration::Kind;
 use crate::spec::{edit, parse};
 
 /// Adds a declaration to the spec, and returns the model that results.
@@ -20,8 +20,7 @@ pub fn add(project: &Project, kind: Kind, name: &str) -> Result<Model> {
         kind.name()
     );
     let slug = |text: &str| names::snake(text).replace('_', "-");
-    let values =
-        json!({ "name": edit::scalar(name), "address": format!("{}://{}", slug(old.server("name")), slug(name)) });
+    let values = json!({ "name": edit::scalar(name), "address": format!("{}://{}", slug(old.identity.server_info.name.as_str()), slug(name)) });
     let block = templates::render(&format!("add/{}.yaml", kind.name()), &values)?;
     let entry = parse::parse("", Source::new(String::new(), block.clone()), &mut Diagnostics::default())
         .context("the name cannot be written in YAML")?;

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
+use mcpgen_runtime::text::digest;
 
 use super::mentions::Mentions;
 use crate::emit::stamp::{self, Stamp};
 use crate::emit::{GENERATED_FOLDER, RUNTIME_FOLDER};
 use crate::model::{HANDLER_GROUPS, Item, Model, handler_path};
 use crate::project::{Project, disk, manifest};
-use crate::runtime::digest;
 
 /// Folders beside `src` whose code is not part of the server.
 const NOT_SERVED: [&str; 6] = ["tests/", "benches/", "examples/", "target/", "mcpgen-backup/", "src/handlers.rs"];

@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use mcpgen_runtime::catalog::Kind;
 use serde::Serialize;
 
 use super::code::Code;
 use super::effects::{self, Effect, Function, Reading};
 use crate::model::types::{self, Body, Types};
 use crate::model::{Item, Model};
-use crate::runtime::declaration::Kind;
 
 /// Methods so common that a helper of the same name says nothing about a call.
 const COMMON: [&str; 8] = ["new", "default", "from", "clone", "fmt", "call", "start", "main"];
@@ -139,11 +139,11 @@ fn contradiction(effect: Effect, item: &Item) -> Option<&'static str> {
         matches!(effect, Effect::DeletesFiles | Effect::WritesFiles | Effect::WritesSql | Effect::WritesRemotely);
     match effect {
         _ if writes && item.kind() != Kind::Tool => Some("only tools should change anything"),
-        _ if writes && item.declaration.read_only => Some("the tool claims readOnlyHint: true"),
-        Effect::DeletesFiles if item.hint("destructiveHint") == Some(false) => {
+        _ if writes && item.declaration.is_read_only() => Some("the tool claims readOnlyHint: true"),
+        Effect::DeletesFiles if item.annotations().destructive_hint == Some(false) => {
             Some("the tool claims destructiveHint: false")
         }
-        Effect::Network | Effect::WritesRemotely if item.hint("openWorldHint") == Some(false) => {
+        Effect::Network | Effect::WritesRemotely if item.annotations().open_world_hint == Some(false) => {
             Some("the tool claims openWorldHint: false")
         }
         _ => None,

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use base64::Engine;
+use mcpgen_runtime::catalog::Kind;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -10,7 +11,6 @@ use super::{Entry, Observation, Review, highlight};
 use crate::emit::templates;
 use crate::lint::{self, Group};
 use crate::model::describe::{Description, Pair, describe};
-use crate::runtime::declaration::Kind;
 
 /// A larger shared file is named but not shown.
 const MAX_SHOWN_BYTES: usize = 200_000;
@@ -61,8 +61,8 @@ pub fn render(review: &Review) -> Result<String> {
     cards.sort_by_key(|card| std::cmp::Reverse(card.risk));
     let script = templates::text("review/page.js");
     let page = Page {
-        name: review.model.server("name"),
-        version: review.model.server("version"),
+        name: review.model.identity.server_info.name.as_str(),
+        version: review.model.identity.server_info.version.as_str(),
         instructions: review.model.identity.instructions.as_deref().unwrap_or_default(),
         tokens: cards.iter().filter(|card| card.about.kind == Kind::Tool.name()).map(|card| card.about.tokens).sum(),
         approved: review.entries.iter().filter(|entry| entry.is_approved()).count(),
@@ -89,7 +89,7 @@ fn card<'a>(
         lints.iter().filter(|finding| lint::rule(finding.code).is_some_and(|rule| rule.group == Group::Safety)).count();
     let flagged = entry.observations.iter().filter(|observation| observation.flagged).count();
     let policy = &item.declaration.policy;
-    let writes = item.kind() == Kind::Tool && !item.declaration.read_only;
+    let writes = item.kind() == Kind::Tool && !item.declaration.is_read_only();
     // Each weight outranks all that follow it.
     let risks = [
         flagged + unsafe_lints > 0,

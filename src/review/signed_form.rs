@@ -1,24 +1,24 @@
 //! The form of a declaration that sign-offs fingerprint.
 //!
 //! Users keep these fingerprints in reviews.toml, so the form is a stored format and is written out
-//! here key by key. No internal type is serialized as it stands, because a new or renamed field would
-//! then void every sign-off. A new key must be left out wherever it has its default value.
+//! here key by key. Only what clients are told is taken as it stands, because MCP fixes its form. A new
+//! key must be left out wherever it has its default value, or it would void every sign-off.
 
+use mcpgen_runtime::catalog::{Cache, Fixed, FixedMessage, Policy, Rate};
+use mcpgen_runtime::schema::UnknownArguments;
 use serde_json::{Value, json};
 
 use crate::model::{Item, Model};
-use crate::runtime::declaration::{Fixed, FixedMessage};
-use crate::runtime::policy::{Cache, Policy, Rate, UnknownArguments};
 
 /// All of the spec that bears on one declaration, as reviews.toml format 1 has it.
 pub fn format_1(model: &Model, item: &Item) -> Value {
     let declaration = &item.declaration;
     without_nulls(json!({
-        "published": declaration.published,
-        "input": declaration.input,
+        "published": declaration.listing,
+        "input": declaration.parameters,
         "policy": policy(&declaration.policy),
         "subscribe": declaration.subscribe.then_some(true),
-        "content": declaration.fixed.as_ref().map(content),
+        "content": item.fixed().map(content),
         "allow": (!item.allow.is_empty()).then_some(&item.allow),
         "instructions": model.identity.instructions,
     }))
@@ -36,10 +36,11 @@ fn policy(policy: &Policy) -> Value {
         coerce,
         unknown_arguments,
         sanitize,
+        blocking,
     } = policy;
     let mut scopes = scopes.clone();
     scopes.sort();
-    json!({
+    let mut signed = json!({
         "rateLimit": { "calls": calls, "seconds": seconds },
         "timeoutMs": timeout_ms,
         "maxOutputBytes": max_output_bytes,
@@ -52,7 +53,11 @@ fn policy(policy: &Policy) -> Value {
             UnknownArguments::Ignore => "ignore",
         },
         "sanitize": sanitize,
-    })
+    });
+    if *blocking {
+        signed["blocking"] = true.into();
+    }
+    signed
 }
 
 fn content(fixed: &Fixed) -> Value {

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
+use mcpgen_runtime::schema::resolver::Resolver;
+use mcpgen_runtime::schema::walk::{child_pointer, pointer_keys, subschemas};
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
 
@@ -11,7 +13,6 @@ use super::limits;
 use super::parse::parse;
 use super::tree::{Spot, Tree};
 use crate::diagnostic::{Diagnostics, Source};
-use crate::runtime::schema::document::{Document, child_pointer, pointer_keys, subschemas};
 
 /// Keywords that describe a schema without narrowing it.
 pub const ANNOTATIONS: [&str; 8] =
@@ -85,7 +86,7 @@ struct Run<'r> {
     /// Recursive schemas, which go to `$defs` under the given name.
     recursive: indexmap::IndexMap<String, (String, Spot)>,
     own: &'r Value,
-    own_document: std::cell::OnceCell<Document<'r>>,
+    own_resolver: Resolver<'r>,
     findings: &'r mut Diagnostics,
 }
 
@@ -110,7 +111,7 @@ impl<'a> Expander<'a> {
             open: Vec::new(),
             recursive: Default::default(),
             own: schema,
-            own_document: Default::default(),
+            own_resolver: Resolver::new(schema),
             findings,
         };
         let mut result = schema.clone();
@@ -148,8 +149,7 @@ impl<'a> Expander<'a> {
             return;
         };
         let is_own = run.open.is_empty() && !reference.starts_with("#/schemas/");
-        if reference.contains("://json-schema.org/")
-            || is_own && run.own_document.get_or_init(|| Document::new(run.own)).target(schema).is_some()
+        if reference.contains("://json-schema.org/") || is_own && run.own_resolver.resolve(pointer, reference).is_some()
         {
             return;
         }
@@ -278,41 +278,24 @@ impl<'a> Expander<'a> {
                 None
             })?,
         };
-        let fragment = decoded(fragment);
-        let mut home = Spot::root(tree);
-        if Rc::ptr_eq(&home.tree, &self.spec.tree) && !fragment.starts_with("/schemas/") {
-            // Inside a shared schema, `#` is that schema.
+        let is_shared_schema = decoded(fragment).starts_with("/schemas/");
+        let mut document = Spot::root(tree);
+        if Rc::ptr_eq(&document.tree, &self.spec.tree) && !is_shared_schema {
+            // Each schema in the spec is a document of its own, so inside a shared schema `#` is that schema.
             let shared = holder.pointer.strip_prefix("/schemas/").and_then(|rest| rest.split('/').next());
-            home = shared.map_or_else(|| run.expanded.spot(""), |name| home.join(&format!("/schemas/{name}")));
+            document = shared.map_or_else(|| run.expanded.spot(""), |name| document.join(&format!("/schemas/{name}")));
         }
-        if address.is_empty() && !fragment.starts_with("/schemas/") {
-            // Below an `$id`, `#` is the schema that has it.
-            let mut around = std::iter::successors(Some(&*holder.pointer), |pointer| Some(pointer.rsplit_once('/')?.0));
-            let has_id = |pointer: &&str| {
-                holder
-                    .tree
-                    .value
-                    .pointer(pointer)
-                    .is_some_and(|schema| schema["$id"].as_str().is_some_and(|id| !id.starts_with('#')))
-            };
-            home = around.find(has_id).map_or(home, |pointer| Spot::root(holder.tree.clone()).join(pointer));
-        }
-        let anchored = || {
-            Document::new(home.value())
-                .nodes
-                .into_iter()
-                .find(|node| node.schema["$anchor"] == fragment)
-                .map(|node| node.pointer)
-        };
-        let inner = if fragment.is_empty() || fragment.starts_with('/') { Some(fragment.clone()) } else { anchored() };
-        let target = inner
-            .map(|inner| home.join(&inner))
-            .filter(|target| target.value().is_object() || target.value().is_boolean());
+        let from = holder.pointer.strip_prefix(&document.pointer).filter(|_| address.is_empty() && !is_shared_schema);
+        let resolver = Resolver::new(document.value());
+        let find =
+            |fragment: &str| Some(document.join(&resolver.resolve(from.unwrap_or_default(), &format!("#{fragment}"))?));
+        let target = find(fragment);
         if target.is_none() {
             let (parent, name) = fragment.rsplit_once('/').unwrap_or_default();
-            let parent = home.join(parent);
-            let known = parent.value().as_object().into_iter().flat_map(Map::keys).map(String::as_str);
-            run.findings.error("dangling-ref", place, format!("`{reference}` leads to no schema")).suggest(name, known);
+            let parent = find(parent);
+            let known = parent.iter().filter_map(|parent| parent.value().as_object()).flat_map(Map::keys);
+            let finding = run.findings.error("dangling-ref", place, format!("`{reference}` leads to no schema"));
+            finding.suggest(&decoded(name), known.map(String::as_str));
         }
         target
     }

@@ -86,6 +86,8 @@ maps! {
         pub unknown_arguments: Option<UnknownArguments>,
         /// Make terminal escapes and invisible characters in results visible. Default: true.
         pub sanitize: Option<bool>,
+        /// Give each call a thread of its own, for a handler that blocks. Default: false.
+        pub blocking: Option<bool>,
     }
 
     /// MCP's cache hints.

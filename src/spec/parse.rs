@@ -243,8 +243,8 @@ fn plain(text: &str) -> Value {
         "false" | "False" | "FALSE" => false.into(),
         _ if text.starts_with("0x") => u64::from_str_radix(&text[2..], 16).map_or_else(|_| text.into(), Value::from),
         _ if text.starts_with(|first: char| first.is_ascii_digit() || "-.".contains(first)) => {
-            let spelt_out = if text.starts_with('.') { format!("0{text}") } else { text.to_owned() };
-            spelt_out.parse().map_or_else(|_| text.into(), Value::Number)
+            let escape_invisible = if text.starts_with('.') { format!("0{text}") } else { text.to_owned() };
+            escape_invisible.parse().map_or_else(|_| text.into(), Value::Number)
         }
         _ => text.into(),
     }

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{ValidationError, Validator};
+use mcpgen_runtime::schema::walk::{child_pointer, one_or_many, pointer_keys};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::format::{self, Spec};
 use super::tree::{Spot, Tree};
 use crate::diagnostic::Diagnostics;
-use crate::runtime::schema::document::{child_pointer, one_or_many, pointer_keys};
 
 static FORMAT: LazyLock<(Value, Validator)> = LazyLock::new(|| {
     let schema = format::schema();

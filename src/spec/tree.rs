@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use mcpgen_runtime::schema::walk::{child_pointer, pointer_keys};
 use serde_json::Value;
 
 use crate::diagnostic::{Place, Source};
-use crate::runtime::schema::document::{child_pointer, pointer_keys};
 
 #[derive(Clone)]
 pub struct Node {

@@ -56,7 +56,7 @@ fn another_encoding_is_named_with_its_line() {
 fn scalars_mean_what_was_typed() {
     let spec = "server: { name: no, version: 1.10, title: 2.50 }\ntools: [{ name: t, inputSchema: { type: object, properties: { on: { enum: [yes, no, 007, 1e3, '5', \"\\ud83d\\ude00\"] } } } }]";
     let model = model(spec).unwrap();
-    assert_eq!(model.identity.server_info, json!({ "name": "no", "version": "1.10", "title": "2.50" }));
+    assert_eq!(json!(model.identity.server_info), json!({ "name": "no", "version": "1.10", "title": "2.50" }));
     assert_eq!(model.items[0].input.schema["properties"]["on"]["enum"], json!(["yes", "no", "007", 1000.0, "5", "😀"]));
 }
 
@@ -64,7 +64,7 @@ fn scalars_mean_what_was_typed() {
 fn references_are_inlined_and_only_recursion_needs_defs() {
     let schemas = "  Id: { type: string, description: An id., maxLength: 9 }\n  Tree: { type: object, properties: { kids: { items: { $ref: '#/schemas/Tree' } } } }";
     let input = "{ type: object, properties: { a: { $ref: '#/schemas/Id', description: Mine. }, b: { $ref: '#/schemas/Id', maxLength: 20 }, c: { $ref: '#/schemas/Tree' } } }";
-    let published = &model(&with_schema(schemas, input)).unwrap().items[0].declaration.published["inputSchema"];
+    let published = json!(model(&with_schema(schemas, input)).unwrap().items[0].declaration.listing.input_schema);
     let id = json!({ "type": "string", "description": "An id.", "maxLength": 9 });
     let tree = json!({ "type": "object", "properties": { "kids": { "items": { "$ref": "#/$defs/Tree" } } } });
     assert_eq!(

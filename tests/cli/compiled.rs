@@ -2,8 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use mcpgen::runtime::policy::UnknownArguments;
-use mcpgen::runtime::schema::Schema;
+use mcpgen_runtime::schema::{Schema, UnknownArguments};
 use serde_json::{Value, json};
 
 use crate::random::Random;
@@ -205,4 +204,45 @@ fn crates_from_every_release_regenerate_build_and_keep_their_sign_offs() {
         sandbox.mcpgen("review --check").passes();
         sandbox.cargo("test").passes().says("example::search_incidents::1").says("0 ignored");
     }
+}
+
+#[test]
+fn a_wrong_signature_is_one_error_in_the_handlers_own_file() {
+    const HANDLER: &str = "src/handlers/tools/close_incident.rs";
+    let (_turn, sandbox) = (one_at_a_time(), Sandbox::with_crate(INCIDENTS));
+    let stub = sandbox.read(HANDLER);
+    let errors = || {
+        let run = sandbox.cargo("check --message-format short").exits(101);
+        run.text.lines().filter(|line| line.contains(": error")).map(str::to_owned).collect::<Vec<_>>()
+    };
+    for (right, wrong) in [
+        ("_args: Valid<Args>", "_args: Args"),
+        ("_cx: Context, ", ""),
+        ("_cx: Context", "_cx: &Context"),
+        ("Result<Output, ToolError>", "Result<String, ToolError>"),
+        ("pub async fn", "pub fn"),
+        ("    Err(", "    let _held = std::rc::Rc::new(1);\n    async {}.await;\n    Err("),
+    ] {
+        sandbox.write(HANDLER, crate::replaced(&stub, right, wrong));
+        let errors = errors();
+        assert!(errors.len() == 1 && errors[0].starts_with(HANDLER), "{wrong}: {errors:#?}");
+    }
+    // Without the last line of the stub, the error is in generated code, and shows the signature.
+    sandbox.write(HANDLER, stub.replace("_args: Valid<Args>", "_args: Args").replace("mcpgen_runtime::check", "//"));
+    sandbox.cargo("check").exits(101).says(HANDLER).says("found signature defined here");
+}
+
+#[test]
+fn international_formats_are_compiled_only_for_a_spec_that_uses_them() {
+    let tool = "tools: [{ name: t, inputSchema: { type: object, properties: { to: { format: hostname } } } }]";
+    let (_turn, sandbox) = (one_at_a_time(), Sandbox::with_crate(&format!("{}{tool}", crate::SERVER)));
+    let has_idna = || sandbox.cargo("tree --prefix none").passes().stdout.contains("idna");
+    assert!(!has_idna());
+    sandbox.edit("mcpgen.yaml", "hostname", "idn-hostname");
+    sandbox.mcpgen("generate").passes();
+    assert!(has_idna());
+    sandbox.cargo("build").passes();
+    let mut server = serve(&sandbox);
+    assert_has(text(&server.call("t", json!({ "to": "bücher.example" }))), "not implemented");
+    assert_has(text(&server.call("t", json!({ "to": "-bücher-.example" }))), "Invalid arguments");
 }

@@ -34,7 +34,7 @@ fn mock_then_import_then_mock_publishes_the_same() {
     let sandbox = Sandbox::new();
     let listed = |spec: &Path| {
         let mut server = StdioServer::start(sandbox.command(MCPGEN, "mock").arg(spec));
-        mcpgen::runtime::declaration::Kind::ALL
+        mcpgen_runtime::catalog::Kind::ALL
             .map(|kind| server.request(kind.list_method(), serde_json::json!({}))["result"][kind.list_key()].take())
     };
     for spec in specs("surfaces") {

@@ -1,8 +1,7 @@
 //! `diff`.
 
 use mcpgen::diff::{self, Class};
-use mcpgen::runtime::policy::UnknownArguments;
-use mcpgen::runtime::schema::Schema;
+use mcpgen_runtime::schema::{Schema, UnknownArguments};
 use serde_json::{Value, json};
 
 use crate::random::Random;

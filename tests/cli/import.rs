@@ -10,7 +10,7 @@ fn published(spec: &str) -> Vec<Value> {
     model
         .items
         .iter()
-        .map(|item| item.declaration.published.clone())
+        .map(|item| json!(item.declaration.listing))
         .chain([json!(model.identity.server_info), json!(model.identity.instructions)])
         .collect()
 }
@@ -117,7 +117,7 @@ fn files_are_imported_bare_in_an_envelope_or_as_mcpdesc() {
 fn only_credentials_are_blanked() {
     let words = "server --auth-mode readonly --api-key first-secret --header|Authorization:_Bearer_second-secret db://u:third-secret@localhost";
     let secrets =
-        mcpgen::import::live::Source::Command(words.split([' ', '|']).map(|word| word.replace('_', " ")).collect())
+        mcpgen::import::source::Source::Command(words.split([' ', '|']).map(|word| word.replace('_', " ")).collect())
             .secrets();
     let found =
         ["readonly", "first-secret", "second-secret", "third-secret"].map(|word| secrets.contains(&word.into()));

@@ -6,6 +6,7 @@ mod corpus;
 mod diff;
 mod editing;
 mod import;
+mod layering;
 mod lints;
 mod properties;
 mod random;

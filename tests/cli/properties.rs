@@ -1,9 +1,9 @@
 //! Seeded property tests of the parts that read untrusted text.
 
-use mcpgen::runtime::policy::UnknownArguments;
-use mcpgen::runtime::schema::Schema;
-use mcpgen::runtime::uri_template::UriTemplate;
-use mcpgen::runtime::{placeholder, sanitize, traversal};
+use mcpgen_runtime::schema::traversal;
+use mcpgen_runtime::schema::uri_template::UriTemplate;
+use mcpgen_runtime::schema::{Schema, UnknownArguments};
+use mcpgen_runtime::text::{placeholder, sanitize};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -64,7 +64,7 @@ fn a_value_of_the_wrong_kind_anywhere_gives_a_placed_error_or_a_model() {
         let mut damaged = spec.clone();
         *damaged.pointer_mut(pointer).unwrap() = random.any(1);
         match model(&damaged.to_string()) {
-            Ok(model) => assert!(mcpgen::mock::server(&model).is_ok()),
+            Ok(model) => assert!(mcpgen::mock::server(model).is_ok()),
             Err(findings) => {
                 assert!(findings.contains("spec.yaml:1:") && !findings.contains("\\u{0}"), "{pointer}: {findings}")
             }
@@ -186,11 +186,11 @@ fn sanitized_text_hides_nothing_and_is_stable() {
     let ordinary = ["a", "\n", "é", "\u{a0}", "€", "\u{200d}", "❤\u{fe0f}", "\u{1f3f4}", "，", "\\u{1b}"];
     for _ in 0..5000 {
         let clean = random.text(&ordinary, 6);
-        assert_eq!(sanitize::visible(&clean), clean);
+        assert_eq!(sanitize::escape_hidden(&clean), clean);
         let text = random.text(&[&hidden[..], &ordinary].concat(), 6);
-        let shown = sanitize::visible(&text);
+        let shown = sanitize::escape_hidden(&text);
         assert!(
-            !hidden.iter().any(|character| shown.contains(character)) && sanitize::visible(&shown) == shown,
+            !hidden.iter().any(|character| shown.contains(character)) && sanitize::escape_hidden(&shown) == shown,
             "{text:?}"
         );
     }

@@ -157,7 +157,7 @@ impl Random {
 
     /// `schema` with one small change somewhere inside.
     pub fn mutated(&mut self, schema: &Value) -> Value {
-        let nodes = mcpgen::runtime::schema::document::Document::new(schema).nodes;
+        let nodes = mcpgen_runtime::schema::document::Document::new(schema).nodes;
         let mut changed = schema.clone();
         let node = changed.pointer_mut(&nodes[self.below(nodes.len())].pointer).unwrap();
         let fresh = self.schema(1);

@@ -41,48 +41,6 @@ fn the_benchmark_is_built_as_every_new_crate_is() {
 }
 
 #[test]
-fn the_runtime_has_the_same_dependencies_wherever_it_is_built() {
-    let (template, own) = (read("templates/runtime.toml"), read("Cargo.toml"));
-    let (_, tail) = template.split_once("[features]").unwrap();
-    assert!(read("examples/runtime/Cargo.toml").ends_with(tail));
-    for line in tail.split_once("[dependencies]").unwrap().1.lines() {
-        assert!(own.replace("\"process\", ", "").contains(line.trim_end_matches(", optional = true }")), "{line}");
-    }
-}
-
-#[test]
 fn the_lints_page_comes_from_the_rules() {
     assert_eq!(Sandbox::new().mcpgen("explain --markdown").passes().stdout, read("docs/lints.md"));
-}
-
-#[test]
-fn each_module_uses_only_those_before_it() {
-    let order = [
-        "runtime",
-        "diagnostic",
-        "spec",
-        "model",
-        "lint",
-        "diff",
-        "emit",
-        "project",
-        "review",
-        "import",
-        "mock",
-        "cli",
-    ];
-    for file in walkdir::WalkDir::new(repository().join("src"))
-        .into_iter()
-        .flatten()
-        .filter(|entry| entry.file_type().is_file())
-    {
-        let module = file.path().strip_prefix(repository().join("src")).unwrap().with_extension("");
-        let Some(rank) = order.iter().position(|name| module.starts_with(name)) else { continue };
-        let source = std::fs::read_to_string(file.path()).unwrap();
-        assert!(
-            !order[rank + 1..].iter().any(|later| source.contains(&format!("crate::{later}::"))),
-            "{}",
-            file.path().display()
-        );
-    }
 }

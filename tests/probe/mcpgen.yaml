@@ -15,7 +15,7 @@ tools:
       required: [how]
       properties:
         how:
-          enum: [echo, complain, leak, panic, print, sleep, block, flood, progress, attach, identify, touch, ask, running]
+          enum: [echo, complain, leak, panic, print, sleep, block, flood, progress, attach, identify, touch, ask, running, rmcp]
         text: { type: string, default: "" }
         amount: { type: integer, minimum: 0, default: 0 }
     outputSchema:
@@ -30,6 +30,13 @@ tools:
       required: [block]
       properties:
         block: { type: boolean }
+  - name: stall
+    policy: { blocking: true, timeout: 2s }
+    inputSchema:
+      type: object
+      required: [milliseconds]
+      properties:
+        milliseconds: { type: integer, minimum: 0, x-mcp-header: Milliseconds }
   - name: exact
     policy: { sanitize: false }
     inputSchema: &text

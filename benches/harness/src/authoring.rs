@@ -1,4 +1,4 @@
-//! Debug builds: cold, and after editing one handler. The rival is the same tools on rmcp's macros.
+//! Builds: cold, and after editing one handler. The rival is the same tools on rmcp's macros.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::{Arguments, heading, mcpgen, repeat, run, surface};
+use crate::{Arguments, heading, mcpgen, repeat, repository, run, surface};
 
 const MANIFEST: &str = r#"[package]
 name = "macros"
@@ -22,21 +22,42 @@ serde_json = "1"
 tokio = { version = "1", features = ["macros", "rt-multi-thread"] }
 "#;
 
-pub fn measure(arguments: &Arguments, spec: &Value, scratch: &Path) -> Result<()> {
+/// Each server has one tool, and both can serve stdio and HTTP.
+pub fn cold_builds(scratch: &Path) -> Result<()> {
+    heading(&["Cold build", "Server", "Time (s)", "CPU (s)"]);
+    for profile in ["dev", "release"] {
+        for name in ["baseline", "guarded"] {
+            let (folder, target) = (repository().join("benches").join(name), scratch.join(format!("{name}-{profile}")));
+            run(Command::new("cargo").arg("fetch").current_dir(&folder))?;
+            let mut build = Command::new("cargo");
+            build.args(["build", "--quiet", "--profile", profile, "--target-dir"]).arg(target).current_dir(&folder);
+            let before = children_cpu_seconds()?;
+            let seconds = run(&mut build)?;
+            println!("| {profile} | {name} | {seconds:.0} | {:.0} |", children_cpu_seconds()? - before);
+        }
+    }
+    Ok(())
+}
+
+/// The user and system time of the child processes that have ended, which Linux counts in hundredths.
+fn children_cpu_seconds() -> Result<f64> {
+    let stat = std::fs::read_to_string("/proc/self/stat")?;
+    let ticks = stat.rsplit(") ").next().unwrap_or_default().split(' ').skip(13).take(2);
+    Ok(ticks.map(str::parse::<f64>).sum::<Result<f64, _>>()? / 100.0)
+}
+
+pub fn rebuild(arguments: &Arguments, spec: &Value, scratch: &Path) -> Result<()> {
     let (macros, generated) = (scratch.join("macros"), scratch.join("authored"));
     let build = |folder: &Path| {
-        run(Command::new("cargo").args(["build", "--quiet", "--target-dir", "target"]).current_dir(folder))
+        let target = repository().join("target/bench-rebuild");
+        run(Command::new("cargo").args(["build", "--quiet", "--target-dir"]).arg(target).current_dir(folder))
     };
-    let cold = |folder: &Path| run(Command::new("cargo").arg("fetch").current_dir(folder)).and_then(|_| build(folder));
     let mcpgen = |line: &str| run(Command::new(mcpgen()?).args(line.split(' ')).current_dir(scratch));
     let tools = surface::tools(spec);
 
     std::fs::create_dir_all(macros.join("src"))?;
     std::fs::write(macros.join("Cargo.toml"), MANIFEST)?;
-    std::fs::write(macros.join("src/main.rs"), on_macros(&tools[..1])?)?;
     mcpgen("new authored")?;
-    let cold = [cold(&macros)?, cold(&generated)?];
-
     std::fs::write(macros.join("src/main.rs"), on_macros(tools)?)?;
     std::fs::write(generated.join("mcpgen.yaml"), spec.to_string())?;
     std::fs::remove_dir_all(generated.join("src/handlers"))?;
@@ -57,7 +78,6 @@ pub fn measure(arguments: &Arguments, spec: &Value, scratch: &Path) -> Result<()
     let [ours] = rebuild(&generated, &handler, "not_implemented()", |edit| format!("message(\"edit {edit}\")"))?;
 
     heading(&["Debug build", "rmcp's macros (s)", "mcpgen (s)", "Ratio"]);
-    println!("| cold, one tool | {:.1} | {:.1} | {:.2} |", cold[0], cold[1], cold[1] / cold[0]);
     println!("| after editing one of {} handlers | {by_hand:.2} | {ours:.2} | {:.2} |", tools.len(), ours / by_hand);
     Ok(())
 }

@@ -25,6 +25,12 @@ struct Arguments {
     /// Incidents in each result
     #[arg(long, value_delimiter = ',', default_value = "5,100")]
     sizes: Vec<u64>,
+    /// Measure only the calls whose name holds this text, such as "HTTP, plain"
+    #[arg(long, default_value = "")]
+    only: String,
+    /// Another build of benches/guarded, to measure beside this one
+    #[arg(long, value_name = "BINARY")]
+    against: Option<PathBuf>,
     /// Leave out the TypeScript SDK, which needs Node and `npm ci`
     #[arg(long)]
     no_typescript: bool,
@@ -36,7 +42,8 @@ enum Part {
     Start,
     Requests,
     Commands,
-    Authoring,
+    Rebuild,
+    ColdBuilds,
 }
 
 fn main() -> Result<()> {
@@ -54,7 +61,8 @@ fn main() -> Result<()> {
             Part::Start => serving::start(&arguments, &spec, scratch.path())?,
             Part::Requests => serving::requests(&arguments, scratch.path())?,
             Part::Commands => commands::measure(&arguments, &spec, scratch.path())?,
-            Part::Authoring => authoring::measure(&arguments, &spec, scratch.path())?,
+            Part::Rebuild => authoring::rebuild(&arguments, &spec, scratch.path())?,
+            Part::ColdBuilds => authoring::cold_builds(scratch.path())?,
         }
     }
     Ok(())

@@ -21,6 +21,17 @@ pub struct Load<'a> {
     /// What every answer must hold.
     pub expected: &'a str,
     pub token: &'a str,
+    pub style: Style,
+}
+
+/// How hosts differ in what they send with a call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Plain,
+    ProgressToken,
+    Origin,
+    /// Revision 2025-11-25, which has a handshake, and a session over HTTP.
+    Handshake,
 }
 
 pub struct Server {
@@ -65,7 +76,7 @@ impl Server {
     /// Waits for one answer, and returns the resident MiB.
     pub fn first_answer(&mut self, load: &Load) -> Result<f64> {
         let mut connection = self.connect()?;
-        exchange(&mut connection, &load.wire(false), load.expected, false, &mut Vec::new())?;
+        exchange(&mut connection, &load.wire(None, ""), load.expected, false, &mut Vec::new())?;
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
         let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB"));
         Ok(resident.context("no VmRSS")?.parse::<f64>()? / 1024.0)
@@ -75,14 +86,19 @@ impl Server {
     pub fn measure(&mut self, load: &Load) -> Result<[f64; 3]> {
         let over_http = self.address.is_some();
         let count = if over_http { CONNECTIONS } else { 1 };
-        let mut connections = (0..count).map(|_| self.connect()).collect::<Result<Vec<_>>>()?;
-        let wire = load.wire(over_http);
+        let open = |_| {
+            let (mut connection, address) = (self.connect()?, self.address.as_deref());
+            let session =
+                if load.style == Style::Handshake { handshake(&mut connection, over_http)? } else { String::new() };
+            Ok((connection, load.wire(address, &session)))
+        };
+        let mut connections = (0..count).map(open).collect::<Result<Vec<_>>>()?;
         let mut drive = |time: Duration| {
             let end = Instant::now() + time;
-            let calls = |connection: &mut Connection| {
+            let calls = |(connection, wire): &mut (Connection, String)| {
                 let (mut latencies, mut answer) = (Vec::new(), Vec::new());
                 while let Some(sent) = Some(Instant::now()).filter(|now| *now < end || latencies.is_empty()) {
-                    exchange(connection, &wire, load.expected, over_http, &mut answer)?;
+                    exchange(connection, wire, load.expected, over_http, &mut answer)?;
                     latencies.push(sent.elapsed());
                 }
                 anyhow::Ok(latencies)
@@ -115,60 +131,91 @@ impl Drop for Server {
 }
 
 impl Load<'_> {
-    fn wire(&self, over_http: bool) -> String {
-        let Self { method, token, .. } = self;
-        let mut params = self.params.clone();
-        let name = params["name"]
-            .as_str()
-            .or(params["uri"].as_str())
-            .map_or(String::new(), |name| format!("mcp-name: {name}\r\n"));
-        params["_meta"] = json!({
-            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-            "io.modelcontextprotocol/clientCapabilities": {},
-            "io.modelcontextprotocol/clientInfo": { "name": "harness", "version": "1" },
-        });
-        let body = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string();
-        if !over_http {
-            return body + "\n";
+    /// The request as bytes: a line, or HTTP if the server has an `address`.
+    fn wire(&self, address: Option<&str>, session_headers: &str) -> String {
+        let Self { method, token, style, .. } = *self;
+        let (mut params, mut headers) = (self.params.clone(), session_headers.to_owned());
+        if style != Style::Handshake {
+            params["_meta"] = json!({
+                "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/clientInfo": { "name": "harness", "version": "1" },
+            });
+            headers += &format!("mcp-protocol-version: 2026-07-28\r\nmcp-method: {method}\r\n");
+            headers
+                .extend(params["name"].as_str().or(params["uri"].as_str()).map(|name| format!("mcp-name: {name}\r\n")));
         }
-        let authorization = if token.is_empty() { String::new() } else { format!("authorization: Bearer {token}\r\n") };
-        format!(
-            "POST /mcp HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\naccept: application/json, text/event-stream\r\n\
-             mcp-protocol-version: 2026-07-28\r\nmcp-method: {method}\r\n{name}{authorization}content-length: {}\r\n\r\n{body}",
-            body.len()
-        )
+        match style {
+            Style::ProgressToken => params["_meta"]["progressToken"] = 1.into(),
+            Style::Origin => headers += &format!("origin: http://{}\r\n", address.unwrap_or_default()),
+            Style::Plain | Style::Handshake => {}
+        }
+        if !token.is_empty() {
+            headers += &format!("authorization: Bearer {token}\r\n");
+        }
+        frame(&json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }), address.map(|_| &*headers))
     }
 }
 
+/// `message` as a line, or as an HTTP request if there are `headers`.
+fn frame(message: &Value, headers: Option<&str>) -> String {
+    let body = message.to_string();
+    let Some(headers) = headers else { return body + "\n" };
+    format!(
+        "POST /mcp HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\n\
+         accept: application/json, text/event-stream\r\n{headers}content-length: {}\r\n\r\n{body}",
+        body.len()
+    )
+}
+
+/// Returns the headers that the session's requests need.
+fn handshake(connection: &mut Connection, over_http: bool) -> Result<String> {
+    let params = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "harness", "version": "1" } });
+    let initialize = json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params });
+    let session =
+        exchange(connection, &frame(&initialize, over_http.then_some("")), "serverInfo", over_http, &mut Vec::new())?;
+    let headers = format!("mcp-protocol-version: 2025-11-25\r\n{session}");
+    let initialized = json!({ "jsonrpc": "2.0", "method": "notifications/initialized" });
+    connection.1.write_all(frame(&initialized, over_http.then_some(&headers)).as_bytes())?;
+    if over_http {
+        read_response(&mut connection.0, &mut Vec::new())?;
+    }
+    Ok(headers)
+}
+
+/// Returns the header line of the session that the answer opens, or nothing.
 fn exchange(
     (input, output): &mut Connection,
     wire: &str,
     expected: &str,
     over_http: bool,
     answer: &mut Vec<u8>,
-) -> Result<()> {
+) -> Result<String> {
     output.write_all(wire.as_bytes())?;
     answer.clear();
-    if over_http {
-        read_body(input, answer)?;
+    let session = if over_http {
+        read_response(input, answer)?
     } else {
-        input.read_until(b'\n', answer)?;
-    }
+        input.read_until(b'\n', answer).map(|_| String::new())?
+    };
     let answer = std::str::from_utf8(answer)?;
     ensure!(answer.contains(expected), "expected {expected} in {answer:.500}");
-    Ok(())
+    Ok(session)
 }
 
-fn read_body(input: &mut impl BufRead, body: &mut Vec<u8>) -> Result<()> {
-    let (mut line, mut length) = (String::new(), None);
+fn read_response(input: &mut impl BufRead, body: &mut Vec<u8>) -> Result<String> {
+    let (mut line, mut length, mut session) = (String::new(), None, String::new());
     while input.read_line(&mut line)? > 2 {
-        length = length
-            .or(line.to_lowercase().strip_prefix("content-length:").and_then(|length| length.trim().parse().ok()));
+        match line.split_once(':') {
+            Some((name, value)) if name.eq_ignore_ascii_case("content-length") => length = Some(value.trim().parse()?),
+            Some((name, _)) if name.eq_ignore_ascii_case("mcp-session-id") => session.clone_from(&line),
+            _ => {}
+        }
         line.clear();
     }
     if let Some(length) = length {
         input.take(length).read_to_end(body)?;
-        return Ok(());
+        return Ok(session);
     }
     loop {
         line.clear();
@@ -177,7 +224,7 @@ fn read_body(input: &mut impl BufRead, body: &mut Vec<u8>) -> Result<()> {
         input.take(chunk).read_to_end(body)?;
         input.read_line(&mut line)?;
         if chunk == 0 {
-            return Ok(());
+            return Ok(session);
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::process::{Load, Server};
+use crate::process::{Load, Server, Style};
 use crate::{Arguments, heading, mcpgen, medians, release, repeat, repository, run, surface};
 
 struct Contender {
@@ -55,24 +55,33 @@ fn side_by_side<const N: usize>(
     Ok(runs.iter().map(|runs| medians(runs)).collect())
 }
 
+const CALLS: [(&str, &str, Style); 7] = [
+    ("stdio", "plain", Style::Plain),
+    ("stdio", "progress token", Style::ProgressToken),
+    ("stdio", "2025-11-25", Style::Handshake),
+    ("HTTP", "plain", Style::Plain),
+    ("HTTP", "progress token", Style::ProgressToken),
+    ("HTTP", "origin", Style::Origin),
+    ("HTTP", "2025-11-25", Style::Handshake),
+];
+
 pub fn calls(arguments: &Arguments) -> Result<()> {
-    let all = contenders(arguments, release(&repository().join("benches/guarded"), "guarded")?)?;
-    heading(&["Transport", "Incidents", "Server", "CPU a call (µs)", "mcpgen ÷ this", "Calls a second", "p99 (µs)"]);
-    for (transport, size) in
-        ["stdio", "HTTP"].into_iter().flat_map(|transport| arguments.sizes.iter().map(move |size| (transport, size)))
-    {
-        let params = json!({ "name": "search_incidents", "arguments": { "query": "database", "limit": size } });
-        let load =
-            Load { method: "tools/call", params, expected: &format!("\"id\":\"INC-{:05}\"", size - 1), token: "" };
-        let figures = side_by_side(arguments, &all, |contender| {
-            Server::start(&mut contender.command(), transport == "HTTP")?.measure(&load)
-        })?;
-        for (contender, [cpu, rate, p99]) in all.iter().zip(&figures) {
-            println!(
-                "| {transport} | {size} | {} | {cpu:.1} | {:.2} | {rate:.0} | {p99:.0} |",
-                contender.name,
-                figures[1][0] / cpu
-            );
+    let mut all = contenders(arguments, release(&repository().join("benches/guarded"), "guarded")?)?;
+    all.extend(arguments.against.clone().map(|program| Contender { name: "the other build", program, script: None }));
+    heading(&["Call", "Incidents", "Server", "CPU a call (µs)", "mcpgen ÷ this", "Calls a second", "p99 (µs)"]);
+    for (transport, variant, style) in CALLS {
+        let name = format!("{transport}, {variant}");
+        for size in arguments.sizes.iter().filter(|_| name.contains(&arguments.only)) {
+            let params = json!({ "name": "search_incidents", "arguments": { "query": "database", "limit": size } });
+            let expected = &format!("\"id\":\"INC-{:05}\"", size - 1);
+            let load = Load { method: "tools/call", params, expected, token: "", style };
+            let figures = side_by_side(arguments, &all, |contender| {
+                Server::start(&mut contender.command(), transport == "HTTP")?.measure(&load)
+            })?;
+            for (contender, [cpu, rate, p99]) in all.iter().zip(&figures) {
+                let ratio = figures[1][0] / cpu;
+                println!("| {name} | {size} | {} | {cpu:.1} | {ratio:.2} | {rate:.0} | {p99:.0} |", contender.name);
+            }
         }
     }
     Ok(())
@@ -83,7 +92,8 @@ pub fn start(arguments: &Arguments, spec: &Value, scratch: &Path) -> Result<()> 
     std::fs::write(&file, spec.to_string())?;
     run(Command::new(mcpgen()?).args(["new", "listing", "--spec", "listing.json"]).current_dir(scratch))?;
     let all = contenders(arguments, release(&scratch.join("listing"), "listing")?)?;
-    let list = Load { method: "tools/list", params: json!({}), expected: "inputSchema", token: "" };
+    let list =
+        Load { method: "tools/list", params: json!({}), expected: "inputSchema", token: "", style: Style::Plain };
     let figures = side_by_side(arguments, &all, |contender| {
         let started = Instant::now();
         let resident = Server::start(contender.command().env("TOOLS", &file), false)?.first_answer(&list)?;
@@ -136,7 +146,8 @@ pub fn requests(arguments: &Arguments, scratch: &Path) -> Result<()> {
                 .arg("mock")
                 .arg(&file)
                 .envs((!token.is_empty()).then(|| ("MCP_TOKENS", format!("harness {token}"))));
-            let (mut server, load) = (Server::start(&mut command, true)?, Load { method, params, expected, token });
+            let (mut server, load) =
+                (Server::start(&mut command, true)?, Load { method, params, expected, token, style: Style::Plain });
             anyhow::Ok(repeat(arguments.runs, || server.measure(&load))?[0])
         };
         println!("| {name} | {:.0} | {:.0} |", measure(10)?, measure(1000)?);

@@ -1,8 +1,7 @@
 //! The handlers, through the real guards.
 
-use mcpgen_runtime::{BoxError, Client, Updates, Valid, json};
-
 use incidents::generated::tools::search_incidents::Args;
+use mcpgen_runtime::{BoxError, Client, Updates, Valid, json};
 
 async fn client() -> Result<Client, BoxError> {
     incidents::server().client(incidents::State::start(Updates::default()).await?).await

@@ -9,13 +9,14 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 use jsonschema::Draft;
+use mcpgen_runtime::schema::document::Document;
+use mcpgen_runtime::schema::options;
+use mcpgen_runtime::schema::shape::{ShapeId, Shapes};
+use mcpgen_runtime::schema::walk::{child_pointer, one_or_many};
 use serde_json::{Value, json};
 
 use super::keywords::{KINDS, allows, applies, implies_bound};
 use crate::model::schema::Judge;
-use crate::runtime::schema::document::{Document, child_pointer, one_or_many};
-use crate::runtime::schema::options;
-use crate::runtime::schema::shape::{ShapeId, Shapes};
 use crate::spec::expand::ANNOTATIONS;
 use crate::spec::limits;
 

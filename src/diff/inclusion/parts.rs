@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 
 use indexmap::IndexSet;
+use mcpgen_runtime::schema::shape::{Object, Objects, ShapeId};
+use mcpgen_runtime::schema::walk::{child_pointer, item_schemas};
 use serde_json::Value;
 
 use super::{Gap, Proof, Values};
 use crate::diff::keywords::KINDS;
-use crate::runtime::schema::document::{child_pointer, item_schemas};
-use crate::runtime::schema::shape::{Object, Objects, ShapeId};
 
 impl<'a> Proof<'_, 'a> {
     /// A list that holds every value under `key`, if there is one.

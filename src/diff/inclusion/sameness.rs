@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
+use mcpgen_runtime::schema::walk::{has_reference, subschemas};
 use serde_json::Value;
 
 use super::{Proof, Values};
-use crate::runtime::schema::document::{has_reference, subschemas};
 
 impl Proof<'_, '_> {
     /// Whether an inner schema has the same keyword, with the same neighbours where those matter.

@@ -1,6 +1,7 @@
+use mcpgen_runtime::catalog::Kind;
+
 use super::verb_contradicts_annotations::{NOUNS, WRITING};
 use crate::lint::{Group, Report, Rule, Subject};
-use crate::runtime::declaration::Kind;
 
 pub const RULE: Rule = Rule {
     name: "action-as-resource",

@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 
+use mcpgen_runtime::schema::walk::pointer_keys;
+
 use crate::lint::{Group, Report, Rule, Subject};
 use crate::model::schema::has_type;
-use crate::runtime::schema::document::pointer_keys;
 
 pub const RULE: Rule = Rule {
     name: "invalid-header",
@@ -19,7 +20,7 @@ fn check(subject: &Subject, report: &mut Report) {
         let Some(header) = node.schema.get("x-mcp-header") else { continue };
         let name = header.as_str().unwrap_or_default();
         let fault = match () {
-            () if axum::http::HeaderName::try_from(name).is_err() => "is not a header name",
+            () if reqwest::header::HeaderName::try_from(name).is_err() => "is not a header name",
             () if !seen.insert(name.to_lowercase()) => "is used twice",
             () if !["string", "integer", "boolean"].iter().any(|kind| has_type(node.schema, kind)) => {
                 "is not on a string, integer or boolean"

@@ -1,10 +1,10 @@
 use std::sync::LazyLock;
 
+use mcpgen_runtime::schema::walk::branches;
 use regex::Regex;
 
 use crate::lint::{Group, Report, Rule, Subject};
 use crate::model::schema::has_type;
-use crate::runtime::schema::document::branches;
 
 pub const RULE: Rule = Rule {
     name: "limit-in-prose",

@@ -11,8 +11,8 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     let item = subject.item;
-    if subject.is_tool() && !item.declaration.read_only && item.hint("destructiveHint").is_none() {
-        let unsaid = if item.hint("readOnlyHint").is_none() { "changes anything" } else { "destroys anything" };
+    if subject.is_tool() && !item.declaration.is_read_only() && item.annotations().destructive_hint.is_none() {
+        let unsaid = if item.annotations().read_only_hint.is_none() { "changes anything" } else { "destroys anything" };
         report.add(subject.place("name"), format!("`{}` does not say whether it {unsaid}", item.name()));
     }
 }

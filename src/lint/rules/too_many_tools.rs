@@ -1,5 +1,6 @@
+use mcpgen_runtime::catalog::Kind;
+
 use crate::lint::{Group, Report, Rule, Subject};
-use crate::runtime::declaration::Kind;
 
 pub const RULE: Rule = Rule {
     name: "too-many-tools",

@@ -22,7 +22,7 @@ fn check(subject: &Subject, report: &mut Report) {
         ("OpenAI", !fits("_-", 64)),
         ("Bedrock", !fits("_-", 64)),
         ("Gemini", !name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')),
-        ("Cursor", name.len() + subject.model.server("name").len() > 60),
+        ("Cursor", name.len() + subject.model.identity.server_info.name.as_str().len() > 60),
     ]);
     if let Some(hosts) = refusing.filter(|_| subject.is_tool()) {
         report.add(subject.place("name"), format!("the name `{name}` is refused by {hosts}"));

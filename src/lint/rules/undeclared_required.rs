@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 
+use mcpgen_runtime::schema::walk::one_or_many;
+use mcpgen_runtime::text::closest;
+
 use crate::lint::{Group, Report, Rule, Subject};
-use crate::runtime::schema::document::one_or_many;
-use crate::runtime::text::closest;
 
 pub const RULE: Rule = Rule {
     name: "undeclared-required",
@@ -14,7 +15,7 @@ pub const RULE: Rule = Rule {
 
 fn check(subject: &Subject, report: &mut Report) {
     for schema in &subject.schemas {
-        let names = |node: &'_ crate::runtime::schema::document::Node| -> Vec<String> {
+        let names = |node: &'_ mcpgen_runtime::schema::document::Node| -> Vec<String> {
             node.schema["properties"].as_object().into_iter().flat_map(|named| named.keys().cloned()).collect()
         };
         let declared: HashSet<String> = schema.document.nodes.iter().flat_map(names).collect();

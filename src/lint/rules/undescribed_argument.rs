@@ -1,8 +1,8 @@
+use mcpgen_runtime::catalog::Kind;
+use mcpgen_runtime::schema::walk::branches;
 use serde_json::Value;
 
 use crate::lint::{Group, Report, Rule, Subject};
-use crate::runtime::declaration::Kind;
-use crate::runtime::schema::document::branches;
 
 pub const RULE: Rule = Rule {
     name: "undescribed-argument",

@@ -15,7 +15,7 @@ fn check(subject: &Subject, report: &mut Report) {
         subject.words().iter().take(2).any(|word| ["delete", "remove", "drop", "destroy", "purge"].contains(&&**word))
     };
     if item.may_destroy()
-        && (item.hint("destructiveHint") == Some(true) || by_name())
+        && (item.annotations().destructive_hint == Some(true) || by_name())
         && policy.scopes.is_empty()
         && !policy.confirm
     {

@@ -1,5 +1,6 @@
+use mcpgen_runtime::text::closest;
+
 use crate::lint::{Group, Report, Rule, Subject};
-use crate::runtime::text::closest;
 
 pub const RULE: Rule = Rule {
     name: "unknown-waiver",

@@ -25,7 +25,7 @@ const EITHER: &[&str] = &[
 pub const NOUNS: &[&str] = &["log", "logs", "history", "status", "guide", "policy", "config", "list", "reader"];
 
 fn check(subject: &Subject, report: &mut Report) {
-    if subject.item.declaration.read_only && subject.item.hint("destructiveHint") == Some(true) {
+    if subject.item.declaration.is_read_only() && subject.item.annotations().destructive_hint == Some(true) {
         report.add(
             subject.place("annotations"),
             format!("`{}` claims to be both read-only and destructive", subject.item.name()),
@@ -49,9 +49,10 @@ fn check(subject: &Subject, report: &mut Report) {
     let is_noun = words.last().is_some_and(|last| NOUNS.contains(&last.as_str()))
         && ["deploy", "archive", "upload"].contains(&verb.as_str());
     let writes_too = words.windows(2).any(|pair| ["and", "or"].contains(&&*pair[0]));
-    let claim = match subject.item.hint("readOnlyHint").or(subject
+    let claim = match subject.item.annotations().read_only_hint.or(subject
         .item
-        .hint("destructiveHint")
+        .annotations()
+        .destructive_hint
         .filter(|destroys| *destroys)
         .map(|_| false))
     {

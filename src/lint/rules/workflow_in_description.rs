@@ -1,10 +1,10 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use mcpgen_runtime::catalog::Kind;
 use regex::Regex;
 
 use crate::lint::{Group, Report, Rule, Subject};
-use crate::runtime::declaration::Kind;
 
 pub const RULE: Rule = Rule {
     name: "workflow-in-description",

@@ -5,16 +5,16 @@ mod resource;
 mod tool;
 
 use indexmap::IndexMap;
+use mcpgen_runtime::catalog::{Backing, Declaration, Identity, Kind, Policy, SchemaText};
+use mcpgen_runtime::schema::walk::child_pointer;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::{Item, Model, fixed, names, policy, schema};
 use crate::diagnostic::Diagnostics;
-use crate::runtime::declaration::{Declaration, Identity, Kind};
-use crate::runtime::policy::Policy;
-use crate::runtime::schema::document::child_pointer;
 use crate::spec::expand::{Expanded, Expander};
 use crate::spec::folder::Folder;
-use crate::spec::format::{self, Common, OWN_KEYS, Spec};
+use crate::spec::format::{self, Common, Spec};
 use crate::spec::structure::MISSING;
 use crate::spec::tree::Spot;
 
@@ -39,7 +39,7 @@ pub fn build(spec: Spec, root: Spot, folder: &Folder, findings: &mut Diagnostics
             format!("the server's `{key}` is empty"),
         );
     }
-    let server_info = published(&root.value()["server"], &["instructions"]);
+    let server_info = published(&root.value()["server"]);
     let identity = Identity { server_info, instructions: spec.server.instructions, cache: builder.defaults.cache };
     Model {
         identity,
@@ -51,23 +51,11 @@ pub fn build(spec: Spec, root: Spot, folder: &Folder, findings: &mut Diagnostics
     }
 }
 
-/// An entry without `own_keys` and without keys that were left empty.
-fn published(entry: &Value, own_keys: &[&str]) -> Value {
-    let entries = entry
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, value)| !value.is_null() && !own_keys.contains(&key.as_str()));
-    let tidy = |(key, value): (&String, &Value)| match (key.as_str(), value) {
-        ("annotations", _) => (key.clone(), published(value, &[])),
-        ("arguments" | "icons", Value::Array(each)) => {
-            (key.clone(), each.iter().map(|one| published(one, &["schema"])).collect())
-        }
-        // The schemas are put back once their references are inlined.
-        ("inputSchema" | "outputSchema", _) => (key.clone(), Value::Null),
-        _ => (key.clone(), value.clone()),
-    };
-    Value::Object(entries.map(tidy).collect())
+/// The part of a spec's entry that clients are told. `T` has no place for mcpgen's own keys.
+///
+/// The entry has passed the format's schema, or has been repaired until it does, so it fits `T`.
+fn published<T: DeserializeOwned + Default>(entry: &Value) -> T {
+    T::deserialize(entry).unwrap_or_default()
 }
 
 /// A variable of a template or an argument of a prompt.
@@ -108,18 +96,15 @@ impl Builder<'_> {
         }
         let declaration = Declaration {
             kind,
-            name: common.name,
-            address: String::new(),
-            published: published(spot.value(), &OWN_KEYS),
-            input: (kind != Kind::Tool).then(|| input.schema.clone()),
+            listing: published(spot.value()),
+            parameters: (kind != Kind::Tool).then(|| SchemaText::new(&input.schema)),
             policy: policy::overlay(&self.defaults, common.policy.as_ref(), &spot.child("policy"), self.findings),
-            read_only: false,
             subscribe: false,
-            fixed: None,
             examples: Vec::new(),
         };
         Item {
             declaration,
+            backing: Backing::Handler(()),
             module,
             input,
             output: None,
@@ -173,7 +158,7 @@ impl Builder<'_> {
         let messages = fixed::messages(&prompt, &spot, &self.items, self.findings);
         let input = self.object_of(parameters, &spot);
         let mut item = self.item(Kind::Prompt, prompt.common, spot, input);
-        item.declaration.fixed = messages;
+        item.backing = messages.map_or(Backing::Handler(()), Backing::Fixed);
         item.completes = prompt.complete == Some(true);
         item
     }

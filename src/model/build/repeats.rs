@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
+use mcpgen_runtime::catalog::Kind;
+
 use super::Builder;
 use crate::model::Item;
-use crate::runtime::declaration::Kind;
 use crate::spec::structure::MISSING;
 
 impl Builder<'_> {
@@ -16,11 +17,8 @@ impl Builder<'_> {
             }
             _ => part.to_owned(),
         };
-        let addresses: Vec<String> = self
-            .items
-            .iter()
-            .map(|item| item.declaration.address.split_inclusive('{').map(unnamed).collect())
-            .collect();
+        let addresses: Vec<String> =
+            self.items.iter().map(|item| item.address().split_inclusive('{').map(unnamed).collect()).collect();
         let mut first: HashMap<(&str, &str, &str), &Item> = HashMap::new();
         for (item, address) in self.items.iter().zip(&addresses).filter(|(item, _)| item.name() != MISSING) {
             let (kind, address) = (item.kind().name(), address.as_str());

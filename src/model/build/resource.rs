@@ -1,12 +1,12 @@
 //! Resources and their templates.
 
+use mcpgen_runtime::catalog::{Backing, Kind};
+use mcpgen_runtime::schema::uri_template::UriTemplate;
+use mcpgen_runtime::schema::walk::child_pointer;
 use serde_json::json;
 
 use super::{Builder, Parameter};
 use crate::model::{Item, fixed, schema};
-use crate::runtime::declaration::Kind;
-use crate::runtime::schema::document::child_pointer;
-use crate::runtime::uri_template::UriTemplate;
 use crate::spec::format;
 use crate::spec::structure::MISSING;
 use crate::spec::tree::Spot;
@@ -22,9 +22,8 @@ impl Builder<'_> {
         let content = fixed::resource(&resource, &spot, &mut self.expander, self.findings);
         let input = self.object_of(Vec::new(), &spot);
         let mut item = self.item(Kind::Resource, resource.common, spot, input);
-        item.declaration.address = resource.uri;
         item.declaration.subscribe = resource.subscribe == Some(true);
-        item.declaration.fixed = content;
+        item.backing = content.map_or(Backing::Handler(()), Backing::Fixed);
         item
     }
 
@@ -83,7 +82,6 @@ impl Builder<'_> {
             }
         }
         let mut item = self.item(Kind::Template, template.common, spot, input);
-        item.declaration.address = template.uri_template;
         item.declaration.subscribe = template.subscribe == Some(true);
         item.completes = template.complete == Some(true);
         item

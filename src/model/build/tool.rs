@@ -1,11 +1,11 @@
 //! A tool, with its schemas and examples.
 
+use mcpgen_runtime::catalog::{Example, Kind, SchemaText};
+use mcpgen_runtime::schema::{Faults, Schema};
 use serde_json::json;
 
 use super::Builder;
 use crate::model::{Item, schema};
-use crate::runtime::declaration::{Example, Kind};
-use crate::runtime::schema::{Faults, Schema};
 use crate::spec::format;
 use crate::spec::structure::MISSING;
 use crate::spec::tree::Spot;
@@ -28,12 +28,10 @@ impl Builder<'_> {
         let mut item = self.item(Kind::Tool, tool.common, spot.clone(), input);
         item.output = tool.output_schema.map(|_| self.expand(&spot.child("outputSchema")));
         let declaration = &mut item.declaration;
-        declaration.published["inputSchema"] = item.input.schema.clone();
-        if let Some(output) = &item.output {
-            declaration.published["outputSchema"] = output.schema.clone();
-        }
+        // What is published has its references inlined.
+        declaration.listing.input_schema = Some(SchemaText::new(&item.input.schema));
+        declaration.listing.output_schema = item.output.as_ref().map(|output| SchemaText::new(&output.schema));
         declaration.policy.max_output_bytes.get_or_insert(TOOL_OUTPUT_BYTES);
-        declaration.read_only = tool.annotations.is_some_and(|claims| claims.read_only_hint == Some(true));
         let example = |example: format::Example| Example {
             arguments: example.arguments.unwrap_or_default().into(),
             result: example.result,

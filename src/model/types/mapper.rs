@@ -2,16 +2,15 @@
 
 use std::collections::HashMap;
 
+use mcpgen_runtime::schema::document::Document;
+use mcpgen_runtime::schema::shape::{Numbers, Object, Objects, Shape, ShapeId, Shapes, Strings};
+use mcpgen_runtime::schema::{Faults, UnknownArguments, conform};
 use serde_json::Value;
 
 use super::{Body, Definition, Field, Fields, Presence, Type, Types, Variant};
 use crate::model::Model;
 use crate::model::names::{self, Scope};
 use crate::model::schema::Judge;
-use crate::runtime::policy::UnknownArguments;
-use crate::runtime::schema::document::Document;
-use crate::runtime::schema::shape::{Numbers, Object, Objects, Shape, ShapeId, Shapes, Strings};
-use crate::runtime::schema::{Faults, conform};
 use crate::spec::expand::{Expanded, Shared};
 
 pub fn map(model: &Model) -> Types {

@@ -9,3 +9,5 @@ pub async fn call(cx: Context, _args: Valid<Args>) -> Result<Output, ResourceErr
     let count = cx.state.greetings.load(Ordering::Relaxed);
     Ok(count.to_string().into())
 }
+
+mcpgen_runtime::check_signature!(call);

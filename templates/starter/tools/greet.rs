@@ -17,6 +17,8 @@ pub async fn call(cx: Context, args: Valid<Args>) -> Result<Output, ToolError> {
     Ok(Output { greeting })
 }
 
+mcpgen_runtime::check_signature!(call);
+
 #[cfg(test)]
 mod tests {
     use mcpgen_runtime::{BoxError, json};

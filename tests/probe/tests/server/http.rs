@@ -45,6 +45,27 @@ fn structured_content_arrives_as_json_in_a_stream_and_in_a_session() {
 }
 
 #[test]
+fn rmcps_context_reaches_the_client_of_its_own_request_and_no_other() {
+    let server = http(&[]);
+    std::thread::scope(|scope| {
+        for thread in 0..8 {
+            let client = server.client();
+            scope.spawn(move || {
+                for own in (0..25).map(|call| format!("{thread}.{call}")) {
+                    let mut stream = client.request("tools/call", act_params("rmcp", &own, 0));
+                    assert_eq!(
+                        stream.message(),
+                        json!({ "jsonrpc": "2.0", "method": "probe/said", "params": { "text": own } })
+                    );
+                    assert_eq!(said(&stream.message()), r#"[1,"/mcp","2026-07-28",true]"#);
+                    assert_eq!(stream.text().trim(), "");
+                }
+            });
+        }
+    });
+}
+
+#[test]
 fn large_and_deep_bodies_are_refused() {
     let server = http(&[]);
     assert_eq!(server.client().request("tools/call", act_params("echo", &"x".repeat(5 << 20), 0)).status, 413);

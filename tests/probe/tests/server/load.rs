@@ -36,10 +36,10 @@ pub fn send_raw(address: &str, params: Value) -> TcpStream {
     stream
 }
 
-/// Zero where there is no /proc.
 fn resident_kib(process: &Process) -> u64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", process.child.id())).unwrap_or_default();
-    status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB")?.parse().ok()).unwrap_or(0)
+    let status = std::fs::read_to_string(format!("/proc/{}/status", process.child.id())).expect("cannot read /proc");
+    let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB"));
+    resident.expect("/proc gives no resident size").parse().unwrap()
 }
 
 fn assert_flat(transport: &str, samples: &[u64]) {
@@ -60,6 +60,7 @@ fn ordinary(number: u64, mut call: impl FnMut(Value) -> Value) {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "memory is read from /proc")]
 fn over_http_every_answer_is_right_and_memory_stays_flat() {
     let server = http(&FLAGS);
     let next = AtomicU64::new(0);
@@ -87,6 +88,7 @@ fn over_http_every_answer_is_right_and_memory_stays_flat() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "memory is read from /proc")]
 fn over_stdio_every_answer_is_right_and_memory_stays_flat() {
     let mut server = stdio(&FLAGS);
     let quarter = |quarter| {

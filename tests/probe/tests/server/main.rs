@@ -2,11 +2,13 @@
 
 mod access;
 mod asking;
+mod differential;
 mod http;
 mod load;
 mod oauth;
 mod replicas;
 mod resources;
+mod scheduling;
 #[path = "../../../support/mod.rs"]
 mod support;
 mod tools;

@@ -129,16 +129,6 @@ fn a_timeout_or_a_cancellation_stops_the_handler() {
 }
 
 #[test]
-fn blocked_handlers_stall_neither_other_calls_nor_their_own_timeout() {
-    let mut server = stdio(&[]);
-    for _ in 0..40 {
-        server.send("tools/call", act_params("block", "", 600_000));
-    }
-    assert_eq!(said(&server.call("act", act("echo", "through", 0))), "through");
-    assert_has(error_text(&server.call("hasty", json!({ "block": true }))), "timed out");
-}
-
-#[test]
 fn calls_in_flight_are_limited() {
     let mut server = stdio(&["--max-in-flight", "2"]);
     for _ in 0..3 {
@@ -199,11 +189,11 @@ fn lists_come_in_pages_with_cache_hints_for_clients_that_know_them() {
     let second = server.request("tools/list", json!({ "cursor": first["result"]["nextCursor"] }));
     assert_eq!(
         [names(&first, "tools"), names(&second, "tools")],
-        [&["act", "hasty", "exact", "limited"][..], &["erase", "administer", "unwritten"]]
+        [&["act", "hasty", "stall", "exact"][..], &["limited", "erase", "administer", "unwritten"]]
     );
     assert_eq!(second["result"].get("nextCursor"), None);
     assert_eq!(
-        first["result"]["tools"][3]["inputSchema"],
+        second["result"]["tools"][0]["inputSchema"],
         json!({ "type": "object", "properties": {}, "additionalProperties": false })
     );
     assert_eq!((&first["result"]["ttlMs"], &first["result"]["cacheScope"]), (&json!(60_000), &json!("private")));
@@ -245,21 +235,12 @@ fn a_failed_start_gives_its_reason() {
 }
 
 #[test]
-fn timeouts_are_answered_behind_a_backlog_and_when_every_thread_is_blocked() {
-    for (calls, milliseconds) in [(1000, 1), (600, 600_000)] {
-        let mut server = stdio(&[]);
-        (0..calls).for_each(|_| assert!(server.send("tools/call", act_params("block", "", milliseconds)) > 0));
-        assert_has(error_text(&server.call("hasty", json!({ "block": false }))), "timed out");
-    }
-}
-
-#[test]
 fn a_log_that_nobody_reads_stalls_nothing() {
     use std::io::{BufRead, BufReader, Write};
     use std::process::Stdio;
     let mut child = probe(&[]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let (mut input, mut answers) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
-    for id in 0..1500 {
+    for id in 0..20_000 {
         input
             .write_all(
                 format!("{}\n", crate::support::request(id, "tools/call", act_params("echo", "fine", 0))).as_bytes(),

@@ -1,8 +1,7 @@
 use mcpgen_runtime::{ResourceError, Valid};
 
-use crate::Context;
-use crate::database;
 use crate::generated::resources::schema::{Args, Output};
+use crate::{Context, database};
 
 pub async fn call(cx: Context, _args: Valid<Args>) -> Result<Output, ResourceError> {
     let statements = database::texts(&cx, "SELECT sql || ';' FROM sqlite_schema ORDER BY name")?;

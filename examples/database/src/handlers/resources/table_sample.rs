@@ -1,8 +1,7 @@
 use mcpgen_runtime::{ResourceError, Valid};
 
-use crate::Context;
-use crate::database;
 use crate::generated::resources::table_sample::{Args, Output};
+use crate::{Context, database};
 
 pub async fn call(cx: Context, args: Valid<Args>) -> Result<Output, ResourceError> {
     // A table's name cannot be a parameter, so only a name that the database itself lists goes into the SQL.

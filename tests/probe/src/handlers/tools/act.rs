@@ -1,6 +1,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use mcpgen_runtime::axum::http::request::Parts;
+use mcpgen_runtime::rmcp::model::{CustomNotification, ServerNotification};
 use mcpgen_runtime::{Content, ToolError, Valid, json};
 
 use crate::Context;
@@ -37,6 +39,14 @@ pub async fn call(cx: Context, args: Valid<Args>) -> Result<Output, ToolError> {
         How::Ask => {
             let form = json!({ "type": "object", "required": ["age"], "properties": { "age": { "type": "integer" } } });
             text = json!(cx.ask::<serde_json::Value>("age", "How old?", form)?).to_string();
+        }
+        How::Rmcp => {
+            let request = cx.rmcp();
+            let notification = CustomNotification::new("probe/said", Some(json!({ "text": text })));
+            request.peer.send_notification(ServerNotification::CustomNotification(notification)).await?;
+            let path = request.extensions.get::<Parts>().map(|head| head.uri.path());
+            let version = request.peer.peer_info().map(|client| client.protocol_version.clone());
+            text = json!([request.id, path, version, tokio::task::try_id().is_some()]).to_string();
         }
         How::Running => text = (Arc::strong_count(&cx.state.sleepers) - 1).to_string(),
     }
