@@ -63,7 +63,7 @@ fn a_removed_declaration_takes_only_an_untouched_stub_with_it() {
 
 #[test]
 fn a_hand_edit_stops_the_run_and_force_saves_it() {
-    for file in [ROUTES, "REVIEW.md", "runtime/src/limiter.rs", "src/generated/types/tools/close_incident.rs"] {
+    for file in [ROUTES, "REVIEW.md", "runtime/src/pipeline/slots.rs", "src/generated/types/tools/close_incident.rs"] {
         let sandbox = Sandbox::with_crate(INCIDENTS);
         let edited = sandbox.read(file) + "// mine\n";
         sandbox.write(file, &edited);

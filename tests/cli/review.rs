@@ -49,7 +49,7 @@ fn whatever_takes_effect_voids_a_sign_off() {
         sandbox.mcpgen("review --check").fails().says(verdict);
     }
     let sandbox = signed_crate();
-    sandbox.edit("runtime/src/caller.rs", "scopes.iter().all", "scopes.iter().any");
+    sandbox.edit("runtime/src/api/caller.rs", "scopes.iter().all", "scopes.iter().any");
     sandbox.mcpgen("review --check").fails().says("generated code is not what the spec says");
 }
 

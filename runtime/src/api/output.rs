@@ -1,16 +1,16 @@
 //! What any handler returns, with its own type erased.
 
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
 
 use super::content::{Content, Contents, Message, Reply};
 use super::error::Outcome;
+use crate::text::json::Json;
 
 #[doc(hidden)]
 pub enum Output {
     Tool {
         /// The result of a tool that has an `outputSchema`. It stays JSON text from here to the wire.
-        structured: Option<Box<RawValue>>,
+        structured: Option<Json>,
         content: Vec<Content>,
     },
     Resource(Contents),
@@ -22,7 +22,7 @@ pub enum Output {
 #[doc(hidden)]
 impl Output {
     pub fn structured(output: impl Serialize) -> Outcome<Self> {
-        Ok(Self::Tool { structured: Some(to_raw_value(&output)?), content: Vec::new() })
+        Ok(Self::Tool { structured: Some(Json::of(&output)?), content: Vec::new() })
     }
 
     pub fn reply(reply: Reply) -> Outcome<Self> {

@@ -11,7 +11,7 @@ use tracing_subscriber::prelude::*;
 use super::options::{LogFormat, Options};
 
 /// Past this many unwritten lines, further ones are dropped and counted.
-const MAX_BACKLOG_LINES: usize = 16_384;
+const MAX_BACKLOG_LINES: usize = 8192;
 /// A busy server's lines gather for this long, so that one write serves many calls.
 const BATCH_INTERVAL: Duration = Duration::from_millis(10);
 /// How long an exiting server waits for someone to read the rest of its log.

@@ -15,6 +15,9 @@ const SPARE_WORKERS: usize = 8;
 const OTHER_BLOCKING_THREADS: usize = 512;
 /// About the longest that a blocked handler can keep sockets and timers waiting.
 const WATCHDOG_INTERVAL: Duration = Duration::from_millis(5);
+/// tokio makes a system call whenever a new timer is the earliest one. With this one always running, the
+/// timeout of a call seldom is.
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(5);
 
 /// An ordinary multi-threaded runtime, and a watchdog beside it.
 ///
@@ -40,6 +43,11 @@ pub fn new_runtime(options: &Options) -> std::io::Result<Runtime> {
             let _ = worker_woke.try_send(());
         })
         .build()?;
+    runtime.spawn(async {
+        loop {
+            tokio::time::sleep(HEARTBEAT_INTERVAL).await;
+        }
+    });
     let handle = runtime.handle().clone();
     thread::Builder::new().name("mcp-watchdog".into()).spawn(move || {
         loop {

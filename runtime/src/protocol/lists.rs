@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 
 use rmcp::ErrorData;
-use serde_json::value::{RawValue, to_raw_value};
 
 use super::server::McpServer;
 use crate::api::caller::Caller;
 use crate::catalog::{Kind, Listing};
 use crate::pipeline::guards::scopes;
+use crate::text::json::Json;
 
 pub struct Page {
     /// A JSON array.
-    pub entries: Box<RawValue>,
+    pub entries: Json,
     pub next_cursor: Option<String>,
 }
 
@@ -29,7 +29,7 @@ pub fn page(
     let end = visible.len().min(start.saturating_add(server.page_size));
     let listings = visible[start..end].iter().map(|entry| &entry.declaration.listing);
     let listings = listings.map(|listing| if is_legacy { for_older_client(listing) } else { Cow::Borrowed(listing) });
-    let entries = to_raw_value(&listings.collect::<Vec<_>>());
+    let entries = Json::of(&listings.collect::<Vec<_>>());
     Ok(Page {
         entries: entries.map_err(|error| ErrorData::internal_error(error.to_string(), None))?,
         next_cursor: (end < visible.len()).then(|| end.to_string()),

@@ -97,7 +97,7 @@ impl ServerHandler for Methods {
         let answer = self.server.pipeline.run(&call, target, round).await;
         let result = answer.and_then(results::tool).map(|(result, structured)| {
             // Before 2026-07-28, structured content had to be an object. The text block still holds it.
-            if let Some(json) = structured.filter(|json| !call.request.is_legacy || json.get().starts_with('{')) {
+            if let Some(json) = structured.filter(|json| !call.request.is_legacy || json.is_object()) {
                 self.raw_member.get_or_init(|| RawMember::StructuredContent(json));
             }
             result

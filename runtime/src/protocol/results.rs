@@ -6,12 +6,12 @@ use rmcp::model::{
     ReadResourceResult,
 };
 use serde_json::json;
-use serde_json::value::RawValue;
 
 use crate::api::error::{Failure, HandlerError, Outcome};
 use crate::api::output::Output;
 use crate::catalog::Cache;
 use crate::pipeline::Answer;
+use crate::text::json::Json;
 use crate::text::sanitize::escape_hidden;
 
 /// MCP's limit for one answer.
@@ -19,9 +19,9 @@ const MAX_COMPLETIONS: usize = 100;
 const WRONG_KIND: &str = "the handler's output is not of the declaration's kind";
 
 /// The result, and apart from it the structured content. The first block holds the same JSON as text.
-pub fn tool(answer: Answer) -> Outcome<(CallToolResult, Option<Box<RawValue>>)> {
+pub fn tool(answer: Answer) -> Outcome<(CallToolResult, Option<Json>)> {
     let Output::Tool { structured, content } = answer.output else { return Err(WRONG_KIND.into()) };
-    let as_text = structured.iter().map(|json| ContentBlock::text(json.get()));
+    let as_text = structured.iter().map(|json| ContentBlock::text(json.as_str()));
     Ok((CallToolResult::success(as_text.chain(content.into_iter().map(|block| block.0)).collect()), structured))
 }
 

@@ -1,5 +1,6 @@
 //! Helpers for text, which the server and the generator share.
 
+pub mod json;
 pub mod placeholder;
 pub mod sanitize;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::runtime::Handle;
-use tokio::task::JoinError;
+use tokio::task::{JoinError, coop};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::request_state::Signer;
@@ -51,7 +51,11 @@ async fn run_as_task(Invocation { call, entry, input }: &Invocation<'_>) -> Outc
             runtime.block_on(call_ended.run_until_cancelled(work)).unwrap_or_else(|| Err(Failure::Cancelled.into()))
         })
     } else {
-        tokio::spawn(work)
+        tokio::spawn(async move {
+            let output = work.await;
+            end_turn().await;
+            output
+        })
     };
     let task = AbortOnDropHandle::new(task);
     within(Duration::from_millis(policy.timeout_ms), call, async { task.await.map_err(describe_failed_task)? }).await
@@ -62,6 +66,16 @@ async fn call_user_code(call: Arc<Call>, entry: Arc<Entry>, input: Input) -> Out
         (Input::Arguments(arguments), Backing::Handler(handler), _) => handler(&entry, call, arguments)?.await,
         (Input::Completion(partial), _, Some(completer)) => completer(&entry, call, partial)?.await,
         _ => Err(HandlerError::not_implemented()),
+    }
+}
+
+/// Uses up the task's turn on its worker, which keeps the rest of the call on that worker.
+///
+/// tokio runs at most four tasks that wake each other in one turn, and wakes another thread for the fifth.
+/// A call through rmcp's service loop takes seven, and that wake-up would be a third of its cost.
+async fn end_turn() {
+    while coop::has_budget_remaining() {
+        coop::consume_budget().await;
     }
 }
 

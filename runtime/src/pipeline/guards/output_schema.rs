@@ -9,5 +9,7 @@ pub fn validate(entry: &Entry, output: &Output) -> Outcome<()> {
     let Output::Tool { structured: Some(json), .. } = output else {
         return Err("the tool has an outputSchema, but its result is not structured".into());
     };
-    Ok(schema.validate_text(json.get()).map_err(|faults| format!("the result does not match outputSchema:{faults}"))?)
+    Ok(schema
+        .validate_text(json.as_str())
+        .map_err(|faults| format!("the result does not match outputSchema:{faults}"))?)
 }

@@ -19,7 +19,7 @@ fn size(result: &Outcome<Output>) -> usize {
         |Content(block): &Content| block.as_text().map_or_else(|| json_size(block), |text| text.text.len());
     match result {
         Ok(Output::Tool { structured, content }) => {
-            structured.as_ref().map_or(0, |json| json.get().len()) + content.iter().map(block_size).sum::<usize>()
+            structured.as_ref().map_or(0, |json| json.as_str().len()) + content.iter().map(block_size).sum::<usize>()
         }
         Ok(Output::Resource(contents)) => contents.len(),
         Ok(Output::Prompt(messages)) => messages.iter().map(|message| json_size(&message.0)).sum(),

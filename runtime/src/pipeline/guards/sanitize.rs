@@ -1,12 +1,12 @@
 //! Escapes the hidden characters in a tool's result and in a handler's error message.
 
 use rmcp::model::ContentBlock;
-use serde_json::value::{RawValue, to_raw_value};
 
 use crate::api::content::Content;
 use crate::api::error::{Failure, Outcome};
 use crate::api::output::Output;
 use crate::catalog::Entry;
+use crate::text::json::Json;
 use crate::text::sanitize::{escape_hidden_in_json, escape_hidden_in_place, may_have_hidden};
 
 pub fn apply(entry: &Entry, mut result: Outcome<Output>) -> Outcome<Output> {
@@ -29,15 +29,15 @@ pub fn apply(entry: &Entry, mut result: Outcome<Output>) -> Outcome<Output> {
     result
 }
 
-fn sanitize_structured(structured: &mut Box<RawValue>) -> Outcome<()> {
-    let json = structured.get();
+fn sanitize_structured(structured: &mut Json) -> Outcome<()> {
+    let json = structured.as_str();
     // JSON writes control characters as escapes, which `may_have_hidden` does not see.
     let has_escaped_control =
         || json.contains('\\') && [r"\u", r"\b", r"\f"].iter().any(|escape| json.contains(escape));
     if may_have_hidden(json) || has_escaped_control() {
         let mut value = serde_json::from_str(json)?;
         escape_hidden_in_json(&mut value);
-        *structured = to_raw_value(&value)?;
+        *structured = Json::of(&value)?;
     }
     Ok(())
 }

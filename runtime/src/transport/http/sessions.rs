@@ -1,7 +1,7 @@
 //! The sessions of clients older than 2026-07-28. rmcp runs each one; this bounds their number and
 //! ties each to its caller.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -26,8 +26,33 @@ use crate::protocol::{ConnectionService, McpServer};
 use crate::sync::lock;
 use crate::transport::boxed::BoxedTransport;
 
+/// How many replies that were sent whole a session keeps, for a client whose connection broke just then.
+///
+/// rmcp would keep all of them for a minute, and it looks through them for every message.
+const REPLAYABLE_REPLIES: usize = 8;
+
+/// rmcp's session, with the request streams that have ended.
+struct SessionHandle {
+    rmcp: LocalSessionHandle,
+    ended_streams: Mutex<VecDeque<u64>>,
+}
+
+impl SessionHandle {
+    async fn note_ended_stream(&self, id: Option<u64>) {
+        let oldest = {
+            let mut ended = lock(&self.ended_streams);
+            ended.extend(id);
+            if ended.len() > REPLAYABLE_REPLIES { ended.pop_front() } else { None }
+        };
+        if let Some(oldest) = oldest {
+            // This fails only if the session has ended, and then it keeps nothing.
+            let _ = self.rmcp.close_request_wise_channel(oldest).await;
+        }
+    }
+}
+
 struct Session {
-    handle: LocalSessionHandle,
+    handle: Arc<SessionHandle>,
     /// The caller's id, and the address that tells anonymous callers apart.
     owner: (String, Option<IpAddr>),
     last_used: Instant,
@@ -62,14 +87,16 @@ impl Sessions {
         }
         let session = self.find(&head.headers, &caller)?;
         if !matches!(message, JsonRpcMessage::Request(_)) {
-            session.push_message(message, None).await.map_err(has_ended)?;
+            session.rmcp.push_message(message, None).await.map_err(has_ended)?;
             return Ok(StatusCode::ACCEPTED.into_response());
         }
         message.insert_extension(head);
         message.insert_extension(caller);
-        let replies = session.establish_request_wise_channel().await.map_err(has_ended)?;
-        session.push_message(message, replies.http_request_id).await.map_err(has_ended)?;
-        Ok(event_stream(events(replies)))
+        let replies = session.rmcp.establish_request_wise_channel().await.map_err(has_ended)?;
+        session.rmcp.push_message(message, replies.http_request_id).await.map_err(has_ended)?;
+        let id = replies.http_request_id;
+        let at_end = stream::once(async move { session.note_ended_stream(id).await }).filter_map(async |()| None);
+        Ok(event_stream(events(replies).chain(at_end).boxed()))
     }
 
     /// Opens the stream for messages that belong to no request, or resumes a stream that broke.
@@ -77,12 +104,12 @@ impl Sessions {
         let session = self.find(headers, &caller)?;
         let stream = match headers.get(LAST_EVENT_ID) {
             None => {
-                let opened = session.establish_common_channel().await.map_err(has_ended)?;
+                let opened = session.rmcp.establish_common_channel().await.map_err(has_ended)?;
                 stream::iter([priming_event()]).chain(events(opened)).boxed()
             }
             Some(id) => match id.to_str().ok().and_then(|id| id.parse().ok()) {
                 // On an error status, clients would try the same id for ever.
-                Some(id) => session.resume(id).await.map_or_else(|_| stream::empty().boxed(), events),
+                Some(id) => session.rmcp.resume(id).await.map_or_else(|_| stream::empty().boxed(), events),
                 None => stream::empty().boxed(),
             },
         };
@@ -92,13 +119,13 @@ impl Sessions {
 
     pub async fn delete(&self, headers: &HeaderMap, caller: &Caller) -> Result<Response, Refusal> {
         let session = self.find(headers, caller)?;
-        lock(&self.open).remove(session.id());
+        lock(&self.open).remove(session.rmcp.id());
         close(&session).await;
         Ok(StatusCode::ACCEPTED.into_response())
     }
 
     /// To anyone but the caller who opened it, a session looks as if it did not exist.
-    fn find(&self, headers: &HeaderMap, caller: &Caller) -> Result<LocalSessionHandle, Refusal> {
+    fn find(&self, headers: &HeaderMap, caller: &Caller) -> Result<Arc<SessionHandle>, Refusal> {
         let id = headers.get(SESSION_ID).and_then(|id| id.to_str().ok());
         let id = id.ok_or_else(|| Refusal::text(StatusCode::BAD_REQUEST, "a session id is required"))?;
         let mut open = lock(&self.open);
@@ -109,7 +136,8 @@ impl Sessions {
 
     async fn initialize(&self, message: ClientJsonRpcMessage, caller: Arc<Caller>) -> Result<Response, Refusal> {
         let id = session_id();
-        let (handle, worker) = create_local_session(id.clone(), self.config.clone());
+        let (rmcp, worker) = create_local_session(id.clone(), self.config.clone());
+        let handle = Arc::new(SessionHandle { rmcp, ended_streams: Mutex::default() });
         let owner = (caller.id().to_owned(), caller.address);
         let evicted = {
             let mut open = lock(&self.open);
@@ -127,7 +155,7 @@ impl Sessions {
         if let Some(evicted) = evicted {
             close(&evicted.handle).await;
         }
-        let reply = ServerSseMessage::from_message(handle.initialize(message).await.map_err(has_ended)?);
+        let reply = ServerSseMessage::from_message(handle.rmcp.initialize(message).await.map_err(has_ended)?);
         let mut response = event_stream(stream::iter([priming_event(), reply]).boxed());
         response.headers_mut().extend(HeaderValue::from_str(&id).map(|id| (SESSION_ID, id)));
         Ok(response)
@@ -146,9 +174,9 @@ fn evict(open: &mut HashMap<SessionId, Session>) -> Option<Session> {
     open.remove(&id.clone())
 }
 
-async fn close(session: &LocalSessionHandle) {
+async fn close(session: &SessionHandle) {
     // Closing fails only if the session has just ended by itself.
-    let _ = session.close().await;
+    let _ = session.rmcp.close().await;
 }
 
 /// Gives the client an id from which to resume, and tells it how long to wait before that.
