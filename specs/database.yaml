@@ -7,6 +7,8 @@ server:
 
 policy:
   timeout: 5s
+  # rusqlite blocks.
+  blocking: true
 
 schemas:
   Rows:

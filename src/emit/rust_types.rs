@@ -151,7 +151,8 @@ impl Module {
                 Literal::i128_unsuffixed(number.as_i128().unwrap_or_default()).into_token_stream()
             }
             (Type::Plain("f64"), Value::Number(number)) => {
-                Literal::f64_unsuffixed(number.as_f64().unwrap_or_default()).into_token_stream()
+                // This form has an exponent where a number would otherwise run to hundreds of digits.
+                format!("{:?}", number.as_f64().unwrap_or_default()).parse().expect("a finite float is a literal")
             }
             (Type::Plain("String"), Value::String(text)) => {
                 let text = string(text);

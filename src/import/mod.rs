@@ -1,8 +1,10 @@
 //! A spec for a server that exists: from its answers, or from a file of them.
 
-mod connect;
+mod http;
 pub mod live;
+mod replies;
 pub mod source;
+mod stdio;
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -48,6 +48,11 @@ impl Sandbox {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("my work/desk");
         std::fs::create_dir_all(&path).unwrap();
+        // Crates of any release then have the same profile, and so share their compiled dependencies.
+        let manifest = include_str!("../../benches/guarded/Cargo.toml");
+        std::fs::create_dir(folder.path().join(".cargo")).unwrap();
+        std::fs::write(folder.path().join(".cargo/config.toml"), &manifest[manifest.find("[profile.dev").unwrap()..])
+            .unwrap();
         Self { path, _folder: folder }
     }
 

@@ -1,38 +1,38 @@
 //! The server's log, on stderr. A thread of its own writes it, so that no call waits for its reader.
 
 use std::io::{self, BufWriter, Stderr, Write};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use tracing_appender::non_blocking::{ErrorCounter, NonBlockingBuilder, WorkerGuard};
+use tracing_appender::non_blocking::{NonBlocking, NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use super::options::{LogFormat, Options};
 
-/// Past this many unwritten lines, further ones are dropped and counted.
-const MAX_BACKLOG_LINES: usize = 8192;
+/// Past this much unwritten log, lines are dropped and counted. tracing-appender counts only lines.
+const MAX_BACKLOG_BYTES: usize = 4 << 20;
+/// A shorter line counts as this long, so that the limit in bytes is reached before the queue is full.
+const MIN_LINE_BYTES: usize = 512;
 /// A busy server's lines gather for this long, so that one write serves many calls.
 const BATCH_INTERVAL: Duration = Duration::from_millis(10);
 /// How long an exiting server waits for someone to read the rest of its log.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
+
+static BACKLOG_BYTES: AtomicUsize = AtomicUsize::new(0);
+static DROPPED_LINES: AtomicUsize = AtomicUsize::new(0);
 
 /// Writes the rest of the log when it is dropped.
 pub struct Log(Option<WorkerGuard>);
 
 /// Starts logging, unless the program has set up `tracing` itself.
 pub fn start(options: &Options) -> Log {
-    let dropped = Arc::new(OnceLock::new());
-    let stderr = BatchedStderr {
-        buffer: BufWriter::with_capacity(64 * 1024, io::stderr()),
-        last_flush: None,
-        dropped: dropped.clone(),
-        reported: 0,
-    };
-    let builder = NonBlockingBuilder::default().buffered_lines_limit(MAX_BACKLOG_LINES).thread_name("mcp-log");
-    let (writer, guard) = builder.finish(stderr);
-    dropped.get_or_init(|| writer.error_counter());
-    let layer = tracing_subscriber::fmt::layer().with_writer(writer).log_internal_errors(false);
+    let stderr = BatchedStderr { buffer: BufWriter::with_capacity(64 * 1024, io::stderr()), last_flush: None };
+    let builder = NonBlockingBuilder::default().buffered_lines_limit(MAX_BACKLOG_BYTES / MIN_LINE_BYTES);
+    let (queue, guard) = builder.thread_name("mcp-log").finish(stderr);
+    let layer =
+        tracing_subscriber::fmt::layer().with_writer(move || BoundedQueue(queue.clone())).log_internal_errors(false);
     let layer = match options.log_format {
         LogFormat::Text => layer.boxed(),
         LogFormat::Json => layer.json().flatten_event(true).boxed(),
@@ -71,28 +71,44 @@ impl Drop for Log {
     }
 }
 
+/// Each write is one whole line.
+struct BoundedQueue(NonBlocking);
+
+impl Write for BoundedQueue {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        let add = |backlog| (backlog < MAX_BACKLOG_BYTES).then(|| backlog + line.len().max(MIN_LINE_BYTES));
+        if BACKLOG_BYTES.fetch_update(Ordering::Relaxed, Ordering::Relaxed, add).is_ok() {
+            return self.0.write(line);
+        }
+        DROPPED_LINES.fetch_add(1, Ordering::Relaxed);
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// tracing-appender flushes whenever its queue is empty. Waking it for every line would cost a call more
 /// than all of its guards do, so after two flushes in quick succession this pauses.
 struct BatchedStderr {
     buffer: BufWriter<Stderr>,
     last_flush: Option<Instant>,
-    dropped: Arc<OnceLock<ErrorCounter>>,
-    reported: usize,
 }
 
 impl Write for BatchedStderr {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        self.buffer.write(line)
+        BACKLOG_BYTES.fetch_sub(line.len().max(MIN_LINE_BYTES), Ordering::Relaxed);
+        self.buffer.write_all(line).map(|()| line.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         let had_lines = !self.buffer.buffer().is_empty();
         // There is nowhere to report that stderr is closed.
         let _ = self.buffer.flush();
-        let dropped = self.dropped.get().map_or(0, ErrorCounter::dropped_lines);
-        if dropped > self.reported {
-            tracing::warn!(dropped = dropped - self.reported, "log lines were dropped, because stderr was not read");
-            self.reported = dropped;
+        let dropped = DROPPED_LINES.swap(0, Ordering::Relaxed);
+        if dropped > 0 {
+            tracing::warn!(dropped, "log lines were dropped, because stderr was not read");
         }
         if had_lines && self.last_flush.is_some_and(|last| last.elapsed() < BATCH_INTERVAL) {
             std::thread::sleep(BATCH_INTERVAL);

@@ -28,7 +28,6 @@ const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(5);
 pub fn new_runtime(options: &Options) -> std::io::Result<Runtime> {
     let workers = thread::available_parallelism().map_or(1, usize::from) + SPARE_WORKERS;
     let busy_workers = Arc::new(AtomicUsize::new(workers));
-    // The channel holds one signal, and it closes when the runtime drops its callbacks.
     let (worker_woke, wakings) = std::sync::mpsc::sync_channel(1);
     let (on_park, on_unpark) = (busy_workers.clone(), busy_workers.clone());
     let runtime = Builder::new_multi_thread()
@@ -43,19 +42,20 @@ pub fn new_runtime(options: &Options) -> std::io::Result<Runtime> {
             let _ = worker_woke.try_send(());
         })
         .build()?;
-    runtime.spawn(async {
+    let heartbeat = runtime.spawn(async {
         loop {
             tokio::time::sleep(HEARTBEAT_INTERVAL).await;
         }
     });
     let handle = runtime.handle().clone();
     thread::Builder::new().name("mcp-watchdog".into()).spawn(move || {
-        loop {
+        // The heartbeat ends when the runtime shuts down.
+        while !heartbeat.is_finished() {
             thread::sleep(WATCHDOG_INTERVAL);
             if busy_workers.load(Ordering::Relaxed) > 0 {
                 handle.spawn(async {});
-            } else if wakings.recv().is_err() {
-                return;
+            } else {
+                let _ = wakings.recv_timeout(HEARTBEAT_INTERVAL);
             }
         }
     })?;

@@ -104,8 +104,16 @@ fn with_params<M: Default, P: DeserializeOwned + RequestParamsMeta>(params: &str
 #[derive(Default)]
 pub struct Salvaged {
     pub id: Option<RequestId>,
-    /// Whether it is the client's answer to a request of the server's.
-    pub is_response: bool,
+    pub has_id: bool,
+    pub has_method: bool,
+    has_result_or_error: bool,
+}
+
+impl Salvaged {
+    /// Whether it is the client's answer to one of the server's requests.
+    pub fn is_response(&self) -> bool {
+        self.has_result_or_error && !self.has_method && self.id.is_some()
+    }
 }
 
 pub fn salvage(bytes: &[u8]) -> Salvaged {
@@ -113,6 +121,14 @@ pub fn salvage(bytes: &[u8]) -> Salvaged {
     // This fails where the message breaks off, and what was read until then is kept.
     let _ = serde_json::Deserializer::from_slice(bytes).deserialize_map(&mut salvaged);
     salvaged
+}
+
+/// The id among the last members of a message, where some clients write it.
+pub fn id_at_end(tail: &[u8]) -> Option<RequestId> {
+    let start = tail.windows(4).rposition(|bytes| bytes == br#""id""#)?;
+    // The `id` of an inner object is followed by one brace too many.
+    let members: JsonObject = serde_json::from_slice(&[b"{", &tail[start..]].concat()).ok()?;
+    RequestId::deserialize(members.get("id")?).ok()
 }
 
 impl<'de> Visitor<'de> for &mut Salvaged {
@@ -124,8 +140,10 @@ impl<'de> Visitor<'de> for &mut Salvaged {
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         while let Some(key) = members.next_key::<String>()? {
-            self.is_response |= key == "result" || key == "error";
+            self.has_result_or_error |= key == "result" || key == "error";
+            self.has_method |= key == "method";
             if key == "id" {
+                self.has_id = true;
                 self.id = Some(members.next_value()?);
             } else {
                 members.next_value::<IgnoredAny>()?;

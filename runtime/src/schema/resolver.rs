@@ -22,7 +22,9 @@ pub struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn new(root: &'a Value) -> Self {
-        Self { root, draft: dialect(root), identifiers: OnceCell::new() }
+        // A draft-04 file is read in the dialect of the schema that uses it, where `id` is no keyword.
+        let draft = Some(dialect(root)).filter(|draft| *draft != Draft::Draft4).unwrap_or(Draft::Draft202012);
+        Self { root, draft, identifiers: OnceCell::new() }
     }
 
     /// The pointer of the schema that `reference` names, when it stands in the schema at the pointer `from`.

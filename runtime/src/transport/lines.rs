@@ -1,24 +1,27 @@
 //! JSON-RPC as lines on a pair of streams, for stdio and for the in-process client.
 
-use std::io;
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::io::{self, Cursor};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
-use futures::future::BoxFuture;
 use futures::stream::{BoxStream, StreamExt};
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::service::{RoleServer, ServerInitializeError};
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, ServiceExt};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::boxed::BoxedTransport;
 use crate::api::error::BoxError;
 use crate::protocol::{ConnectionService, decode, encode};
+use crate::sync::lock;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const READ_BUFFER_BYTES: usize = 64 * 1024;
+/// How much of the end of an oversized line is searched for its id.
+const TAIL_BYTES: usize = 256;
 
 pub type Reader = Box<dyn AsyncRead + Send + Unpin>;
 pub type Writer = Box<dyn AsyncWrite + Send + Unpin>;
@@ -30,7 +33,12 @@ pub async fn serve(
     output: Writer,
     max_line_bytes: usize,
 ) -> Result<(), BoxError> {
-    let output = Arc::new(Output { writer: Mutex::new(output), broken: CancellationToken::new() });
+    let output = Arc::new(Output {
+        queue: Mutex::default(),
+        writer: tokio::sync::Mutex::new((output, Cursor::default())),
+        has_asked: AtomicBool::new(false),
+        broken: CancellationToken::new(),
+    });
     let input = Input { reader: BufReader::with_capacity(READ_BUFFER_BYTES, input), max_line_bytes };
     // rmcp drops a `receive` that is under way whenever something else happens. A stream keeps its place.
     let messages = futures::stream::unfold((input, output.clone()), async |(mut input, output)| {
@@ -39,10 +47,12 @@ pub async fn serve(
     let lines = Lines { messages: messages.fuse().boxed(), output: output.clone() };
     let serving = async {
         match service.serve(BoxedTransport::new(lines)).await {
-            Ok(running) => Ok(running.waiting().await.map(drop)?),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(error) => Err(BoxError::from(error)),
+            Ok(running) => drop(running.waiting().await?),
+            Err(ServerInitializeError::ConnectionClosed(_)) => {}
+            Err(error) => return Err(BoxError::from(error)),
         }
+        // rmcp gives up on its writes soon after the input ends, but a slow reader is still owed them.
+        Ok(output.flush().await?)
     };
     let served = output.broken.run_until_cancelled(serving).await;
     served.unwrap_or_else(|| Err("cannot write to the client".into()))
@@ -55,28 +65,36 @@ struct Input {
 
 impl Input {
     /// The next message, or `None` at the end. A line that holds no message is refused on the way.
-    async fn next_message(&mut self, output: &Output) -> Option<ClientJsonRpcMessage> {
+    async fn next_message(&mut self, output: &Arc<Output>) -> Option<ClientJsonRpcMessage> {
         loop {
             let line = self.read_piece().await?;
-            let is_too_long = self.is_cut_short(&line);
             let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line).trim_ascii();
-            let error = if is_too_long {
-                self.skip_rest_of_line().await;
-                ErrorData::invalid_request(format!("The message is larger than {} bytes", self.max_line_bytes), None)
+            let (error, salvaged) = if self.is_cut_short(&line) {
+                let mut salvaged = decode::salvage(text);
+                let tail = self.skip_rest_of_line(text).await;
+                salvaged.id = salvaged.id.or_else(|| decode::id_at_end(&tail));
+                let reason = format!("The message is larger than {} bytes", self.max_line_bytes);
+                (ErrorData::invalid_request(reason, None), salvaged)
             } else if text.is_empty() {
                 continue;
             } else {
-                match decode::message(text) {
+                let error = match decode::message(text) {
                     Ok(message) => return Some(message),
                     Err(error) => error,
+                };
+                let salvaged = decode::salvage(text);
+                if error.code == ErrorCode::INVALID_REQUEST && salvaged.has_method && !salvaged.has_id {
+                    // A notification is never answered.
+                    continue;
                 }
+                (error, salvaged)
             };
-            let salvaged = decode::salvage(text);
-            if salvaged.is_response {
+            if salvaged.is_response() && output.has_asked.load(Ordering::Relaxed) {
                 // The server's own request, which this was to answer, must not be left waiting.
                 return Some(JsonRpcMessage::error(error, salvaged.id));
             }
-            output.write(encode::message("", &JsonRpcMessage::error(error, salvaged.id), "\n")).await.ok()?;
+            // Reading goes on meanwhile, because a client may write all its requests before it reads.
+            tokio::spawn(output.send(&JsonRpcMessage::error(error, salvaged.id)));
         }
     }
 
@@ -91,24 +109,49 @@ impl Input {
         piece.len() == self.max_line_bytes && !piece.ends_with(b"\n")
     }
 
-    async fn skip_rest_of_line(&mut self) {
-        while self.read_piece().await.is_some_and(|piece| self.is_cut_short(&piece)) {}
+    /// Returns the last bytes of the line that began with `start`.
+    async fn skip_rest_of_line(&mut self, start: &[u8]) -> Vec<u8> {
+        let last = |bytes: &[u8]| bytes[bytes.len().saturating_sub(TAIL_BYTES)..].to_vec();
+        let mut tail = last(start);
+        while let Some(piece) = self.read_piece().await {
+            tail = last(&[tail, last(&piece)].concat());
+            if !self.is_cut_short(&piece) {
+                break;
+            }
+        }
+        tail
     }
 }
 
+/// Writes whole lines in order. rmcp drops a write that is under way when its call is cancelled, so what
+/// is left to write is kept here, and the next write finishes it.
 struct Output {
-    writer: Mutex<Writer>,
+    queue: Mutex<VecDeque<Vec<u8>>>,
+    /// The stream, and the line that is being written to it.
+    writer: tokio::sync::Mutex<(Writer, Cursor<Vec<u8>>)>,
+    /// Whether the server has ever sent a request, so that a line can be the client's answer.
+    has_asked: AtomicBool,
     broken: CancellationToken,
 }
 
 impl Output {
-    async fn write(&self, line: Vec<u8>) -> io::Result<()> {
-        let mut writer = self.writer.lock().await;
-        let written = async {
-            writer.write_all(&line).await?;
-            writer.flush().await
-        };
-        written.await.inspect_err(|_| self.broken.cancel())
+    /// Queues `message` at once. The future completes when it has been written.
+    fn send(self: &Arc<Self>, message: &ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + use<> {
+        self.has_asked.fetch_or(matches!(message, JsonRpcMessage::Request(_)), Ordering::Relaxed);
+        let (output, line) = (self.clone(), encode::message("", message, "\n"));
+        lock(&self.queue).push_back(line);
+        async move { output.flush().await.inspect_err(|_| output.broken.cancel()) }
+    }
+
+    async fn flush(&self) -> io::Result<()> {
+        let (writer, line) = &mut *self.writer.lock().await;
+        loop {
+            writer.write_all_buf(line).await?;
+            *line = Cursor::new(lock(&self.queue).pop_front().unwrap_or_default());
+            if line.get_ref().is_empty() {
+                return writer.flush().await;
+            }
+        }
     }
 }
 
@@ -121,16 +164,7 @@ impl Transport<RoleServer> for Lines {
     type Error = io::Error;
 
     fn send(&mut self, message: ServerJsonRpcMessage) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        let (output, line) = (self.output.clone(), encode::message("", &message, "\n"));
-        let write = async move { output.write(line).await };
-        let write: BoxFuture<'static, _> = if let JsonRpcMessage::Notification(_) = message {
-            // rmcp drops this future if the call is cancelled, and half a line would spoil the next one.
-            let task = tokio::spawn(write);
-            Box::pin(async move { task.await? })
-        } else {
-            Box::pin(write)
-        };
-        write
+        self.output.send(&message)
     }
 
     fn receive(&mut self) -> impl Future<Output = Option<ClientJsonRpcMessage>> + Send {

@@ -31,18 +31,18 @@ use crate::transport::boxed::BoxedTransport;
 /// rmcp would keep all of them for a minute, and it looks through them for every message.
 const REPLAYABLE_REPLIES: usize = 8;
 
-/// rmcp's session, with the request streams that have ended.
+/// rmcp's session, with the request streams whose reply has been sent.
 struct SessionHandle {
     rmcp: LocalSessionHandle,
-    ended_streams: Mutex<VecDeque<u64>>,
+    answered_streams: Mutex<VecDeque<u64>>,
 }
 
 impl SessionHandle {
-    async fn note_ended_stream(&self, id: Option<u64>) {
+    async fn note_answered_stream(&self, id: Option<u64>) {
         let oldest = {
-            let mut ended = lock(&self.ended_streams);
-            ended.extend(id);
-            if ended.len() > REPLAYABLE_REPLIES { ended.pop_front() } else { None }
+            let mut answered = lock(&self.answered_streams);
+            answered.extend(id);
+            if answered.len() > REPLAYABLE_REPLIES { answered.pop_front() } else { None }
         };
         if let Some(oldest) = oldest {
             // This fails only if the session has ended, and then it keeps nothing.
@@ -95,8 +95,19 @@ impl Sessions {
         let replies = session.rmcp.establish_request_wise_channel().await.map_err(has_ended)?;
         session.rmcp.push_message(message, replies.http_request_id).await.map_err(has_ended)?;
         let id = replies.http_request_id;
-        let at_end = stream::once(async move { session.note_ended_stream(id).await }).filter_map(async |()| None);
-        Ok(event_stream(events(replies).chain(at_end).boxed()))
+        let stream = events(replies).then(move |event| {
+            // A stream also ends when the client resumes it elsewhere, so only the reply shows that it is done.
+            let is_reply =
+                matches!(event.message.as_deref(), Some(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)));
+            let answered = is_reply.then(|| session.clone());
+            async move {
+                if let Some(session) = answered {
+                    session.note_answered_stream(id).await;
+                }
+                event
+            }
+        });
+        Ok(event_stream(stream.boxed()))
     }
 
     /// Opens the stream for messages that belong to no request, or resumes a stream that broke.
@@ -137,7 +148,7 @@ impl Sessions {
     async fn initialize(&self, message: ClientJsonRpcMessage, caller: Arc<Caller>) -> Result<Response, Refusal> {
         let id = session_id();
         let (rmcp, worker) = create_local_session(id.clone(), self.config.clone());
-        let handle = Arc::new(SessionHandle { rmcp, ended_streams: Mutex::default() });
+        let handle = Arc::new(SessionHandle { rmcp, answered_streams: Mutex::default() });
         let owner = (caller.id().to_owned(), caller.address);
         let evicted = {
             let mut open = lock(&self.open);

@@ -7,3 +7,5 @@ pub async fn complete(cx: Context, typed: Partial) -> Result<Vec<String>, Handle
     tables.retain(|name| name.starts_with(&typed.value));
     Ok(tables)
 }
+
+mcpgen_runtime::check_signature!(complete);

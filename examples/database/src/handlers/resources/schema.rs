@@ -7,3 +7,5 @@ pub async fn call(cx: Context, _args: Valid<Args>) -> Result<Output, ResourceErr
     let statements = database::texts(&cx, "SELECT sql || ';' FROM sqlite_schema ORDER BY name")?;
     Ok(statements.join("\n").into())
 }
+
+mcpgen_runtime::check_signature!(call);

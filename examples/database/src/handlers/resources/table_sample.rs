@@ -10,3 +10,5 @@ pub async fn call(cx: Context, args: Valid<Args>) -> Result<Output, ResourceErro
     let sql = format!("SELECT * FROM \"{}\"", table.replace('"', "\"\""));
     Output::json(&database::select(&cx, &sql, &[], args.rows)?)
 }
+
+mcpgen_runtime::check_signature!(call);

@@ -6,3 +6,5 @@ use crate::{Context, database};
 pub async fn call(cx: Context, args: Valid<Args>) -> Result<Output, ToolError> {
     database::select(&cx, &args.sql, &args.parameters, args.limit)
 }
+
+mcpgen_runtime::check_signature!(call);

@@ -16,3 +16,5 @@ pub async fn call(cx: Context, args: Valid<Args>) -> Result<Output, PromptError>
     );
     Ok(vec![Message::user(facts), Message::user("Draft a blameless postmortem: impact, timeline, cause, follow-up.")])
 }
+
+mcpgen_runtime::check_signature!(call);

@@ -8,3 +8,5 @@ pub async fn call(cx: Context, _args: Valid<Args>) -> Result<Output, ResourceErr
     let open = cx.state.store.newest(usize::MAX, |record| record.open).await;
     Output::json(&open.iter().map(Record::summary).collect::<Vec<_>>())
 }
+
+mcpgen_runtime::check_signature!(call);

@@ -20,3 +20,5 @@ pub async fn call(_cx: Context, args: Valid<Args>) -> Result<Output, ResourceErr
     };
     Ok(page.ok_or_else(ResourceError::not_found)?.3.into())
 }
+
+mcpgen_runtime::check_signature!(call);

@@ -19,3 +19,5 @@ pub async fn call(cx: Context, args: Valid<Args>) -> Result<Output, ToolError> {
     cx.resource_changed("incidents://open");
     Ok(format!("Closed {id}.").into())
 }
+
+mcpgen_runtime::check_signature!(call);

@@ -8,3 +8,5 @@ pub async fn call(cx: Context, args: Valid<Args>) -> Result<Output, ToolError> {
     cx.resource_changed("incidents://open");
     incident.ok_or_else(|| ToolError::message("The desk has no ids left."))
 }
+
+mcpgen_runtime::check_signature!(call);

@@ -11,3 +11,5 @@ pub async fn call(_cx: Context, _args: Valid<Args>) -> Result<Output, ToolError>
     let team = |offset: i64| TEAMS[(day + offset).rem_euclid(3) as usize];
     Ok(format!("Primary: {}\nBackup: {}", team(0), team(1)).into())
 }
+
+mcpgen_runtime::check_signature!(call);

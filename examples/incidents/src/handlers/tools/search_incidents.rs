@@ -21,3 +21,5 @@ pub async fn call(cx: Context, args: Valid<Args>) -> Result<Output, ToolError> {
     let found = cx.state.store.newest(args.limit.try_into()?, wanted).await;
     Ok(Output { incidents: found.iter().map(Record::summary).collect() })
 }
+
+mcpgen_runtime::check_signature!(call);
