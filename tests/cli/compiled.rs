@@ -227,9 +227,9 @@ fn a_wrong_signature_is_one_error_in_the_handlers_own_file() {
         let errors = errors();
         assert!(errors.len() == 1 && errors[0].starts_with(HANDLER), "{wrong}: {errors:#?}");
     }
-    // Without the last line of the stub, the error is in generated code, and shows the signature.
+    // Without the last line of the stub, the error is in generated code, and names the handler and the type.
     sandbox.write(HANDLER, stub.replace("_args: Valid<Args>", "_args: Args").replace("mcpgen_runtime::check", "//"));
-    sandbox.cargo("check").exits(101).says(HANDLER).says("found signature defined here");
+    sandbox.cargo("check").exits(101).says("tools::close_incident").says("expected `Valid<Args>`");
 }
 
 #[test]

@@ -148,7 +148,9 @@ fn check_argument(
         (Some(sent), Some(Value::Number(number))) if argument.is_integer => {
             without_zero_fraction(sent) == without_zero_fraction(&number.to_string())
         }
-        (Some(sent), Some(value @ (Value::Number(_) | Value::Bool(_)))) => *sent == value.to_string(),
+        (Some(sent), Some(value @ (Value::Number(_) | Value::Bool(_)))) => {
+            value.to_string().as_bytes() == sent.as_bytes()
+        }
         (None, Some(Value::String(_) | Value::Number(_) | Value::Bool(_))) | (Some(_), _) => false,
         (None, _) => true,
     };

@@ -4,6 +4,7 @@ mod access;
 mod asking;
 mod differential;
 mod http;
+mod lines;
 mod load;
 mod oauth;
 mod replicas;
