@@ -26,14 +26,17 @@ fn a_malformed_notification_gets_no_reply() {
 }
 
 #[test]
-fn a_reply_that_is_read_long_after_the_input_ended_is_whole() {
+fn replies_that_are_read_long_after_the_input_ended_are_whole() {
     let mut child = probe(&[]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    // The reply holds the text twice, which is more than a pipe does.
-    let long_text = "x".repeat(50_000);
-    let line = request(1, "tools/call", act_params("echo", &long_text, 0));
-    writeln!(child.stdin.take().unwrap(), "{line}").unwrap();
+    // Together, the replies are more than a pipe holds.
+    let long_text = "x".repeat(4000);
+    let lines = (1..=20).map(|id| format!("{}\n", request(id, "tools/call", act_params("echo", &long_text, 0))));
+    child.stdin.take().unwrap().write_all(lines.collect::<String>().as_bytes()).unwrap();
     // rmcp stops waiting for its writes after five seconds.
     std::thread::sleep(Duration::from_secs(6));
-    let reply: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
-    assert_eq!(said(&reply), long_text);
+    let output = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(output.lines().count(), 20);
+    for line in output.lines() {
+        assert_eq!(said(&serde_json::from_str(line).unwrap()), long_text);
+    }
 }
