@@ -70,7 +70,7 @@ pub struct Options {
         help_heading = "Access over HTTP"
     )]
     pub oauth_audience: Option<String>,
-    /// The endpoint as clients reach it, such as https://mcp.example.com/mcp
+    /// The endpoint as clients reach it, such as `https://mcp.example.com/mcp`
     #[arg(long, env = "MCP_PUBLIC_URL", value_name = "URL", help_heading = "Access over HTTP")]
     pub public_url: Option<String>,
     /// Further Host headers to accept
